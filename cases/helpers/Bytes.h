@@ -1,0 +1,1 @@
+using Bytes = std::vector<unsigned char>;

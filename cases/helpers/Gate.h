@@ -1,0 +1,35 @@
+#include <memory>
+
+// Holds a stream until it is opened, destroyed, or its time is up. To show that a call does not
+// wait, keep the long default. To show that it does, give a short time and never open it.
+class Gate {
+ public:
+  static constexpr int kBriefly = 50;
+
+  explicit Gate(hipStream_t stream, int milliseconds = 3000) {
+    state_->milliseconds = milliseconds;
+    REQUIRE(hipStreamAddCallback(stream, hold, new std::shared_ptr<State>(state_), 0));
+  }
+  Gate(const Gate&) = delete;
+  ~Gate() { open(); }
+
+  void open() { state_->opened = true; }
+  bool has_passed() const { return state_->passed; }
+
+ private:
+  struct State {
+    int milliseconds = 0;
+    std::atomic<bool> opened{false};
+    std::atomic<bool> passed{false};
+  };
+
+  static void hold(hipStream_t, hipError_t, void* shared) {
+    const std::unique_ptr<std::shared_ptr<State>> owner(
+        static_cast<std::shared_ptr<State>*>(shared));
+    State& state = **owner;
+    eventually([&] { return state.opened.load(); }, state.milliseconds);
+    state.passed = true;
+  }
+
+  std::shared_ptr<State> state_ = std::make_shared<State>();
+};

@@ -1,0 +1,3 @@
+"""A conformance suite for HIP. Imports nothing: every pytest run in the environment loads this."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""The HIP API as data: parsed from a shim's headers, or read from a committed snapshot."""

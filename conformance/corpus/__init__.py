@@ -1,0 +1,1 @@
+"""The cases: read from TOML, expanded into families, and analysed for what they use."""

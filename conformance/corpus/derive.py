@@ -1,0 +1,90 @@
+"""Works out from a case's code what it uses and observes, so that nobody lists it by hand."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
+
+import msgspec
+
+from conformance.api import snapshots
+from conformance.api.parse import RTC_HEADER
+from conformance.corpus import cpp, expectations
+from conformance.corpus.model import LAUNCH, Case, Written
+
+_DEVICE_CODE = {"__global__", "__device__", "__constant__", "__managed__"}
+LAST_ERROR_FUNCTIONS = {"hipGetLastError", "hipPeekAtLastError", "hipExtGetLastError"}
+
+
+def derive(
+    written: Written, file: PurePosixPath, own_unit: bool, helpers: Mapping[str, frozenset[str]]
+) -> Case:
+    """`helpers` gives the names that each helper uses."""
+    api = snapshots.functions()
+    own_names = cpp.names(f"{written.globals}\n{written.code}")
+    used_helpers = [] if written.standalone else _helpers_behind(own_names, helpers, [])
+    names = own_names.union(*(helpers[name] for name in used_helpers))
+    calls = sorted(name for name in names if name in api or name == LAUNCH)
+    has_kernels = not names.isdisjoint(_DEVICE_CODE)
+    observes = _observations(written)
+    folder = file.parent.name
+    subject = api.get(written.function)
+    uses_rtc = any(call.startswith("hiprtc") for call in calls) and not written.standalone
+    return Case(
+        **msgspec.structs.asdict(written)
+        | {
+            "headers": tuple(sorted({*written.headers, *([RTC_HEADER] if uses_rtc else [])})),
+            "edge": written.edge or any(map(expectations.demands_failure, written.expect.values())),
+        },
+        id=f"{written.function}/{written.name}",
+        file=str(file),
+        area=subject.area if subject else folder,
+        unit=_unit(written, file, own_unit or (has_kernels and not subject), has_kernels),
+        helpers=tuple(used_helpers),
+        calls=tuple(calls),
+        has_kernels=has_kernels,
+        observes=observes,
+        effects=tuple(name for name in written.expect if _is_effect(written, name, observes)),
+    )
+
+
+def _helpers_behind(
+    names: Iterable[str], helpers: Mapping[str, frozenset[str]], within: list[str]
+) -> list[str]:
+    ordered: list[str] = []
+    for name in sorted(name for name in names if name in helpers and name not in within):
+        ordered += [*_helpers_behind(helpers[name], helpers, [*within, name]), name]
+    return list(dict.fromkeys(ordered))
+
+
+def _observations(written: Written) -> dict[str, str]:
+    code = f"{written.globals}\n{written.code}"
+    found = {}
+    for name, opening, closing in cpp.calls(code):
+        if name[0] == "OBSERVE":
+            label, _, expression = code[opening.end() : closing.start()].partition(",")
+            found[label.strip()] = " ".join(expression.split())
+    return found
+
+
+def _is_effect(written: Written, name: str, observes: Mapping[str, str]) -> bool:
+    """A status stays one when it is compared, or cast to a number."""
+    if expectations.statuses(written.expect[name]):
+        return False
+    api = snapshots.functions()
+    return not any(
+        expectations.STATUS_NAME.fullmatch(used)
+        or (
+            used in api
+            and api[used].returns in ("hipError_t", "hiprtcResult")
+            and used not in LAST_ERROR_FUNCTIONS
+        )
+        for used in cpp.names(observes.get(name, ""))
+    )
+
+
+def _unit(written: Written, file: PurePosixPath, own_unit: bool, has_kernels: bool) -> str:
+    """One kernel that a driver cannot compile breaks its whole unit, so kernels are kept apart."""
+    if written.architectures:
+        return f"architectures-{written.architectures}"
+    if own_unit:
+        return f"{file.parent.name}-{file.stem}"
+    return f"{file.parent.name}-kernels" if has_kernels else file.parent.name

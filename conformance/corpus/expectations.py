@@ -1,0 +1,69 @@
+"""What an expectation accepts, and how it reads."""
+
+import re
+from collections.abc import Callable
+
+from conformance.api.model import Version, parse_version
+from conformance.corpus.model import Bounds, Expectation, Written
+from conformance.results.model import Value
+
+STATUS_NAME = re.compile(r"hipSuccess|hipError[A-Z]\w*|HIPRTC_SUCCESS|HIPRTC_ERROR_\w+")
+_NOT_FAILURES = {"hipSuccess", "HIPRTC_SUCCESS", "hipErrorNotReady"}
+
+
+def accepted(case: Written, name: str, version: Version) -> list[Expectation]:
+    """The latest behaviour, which is never a fault, and any that this HIP version still had."""
+    earlier = [
+        old[name]
+        for changed_in, old in case.before.items()
+        if name in old and version < parse_version(changed_in)
+    ]
+    return [case.expect[name], *earlier]
+
+
+def holds(expectation: Expectation, value: Value, equals: Callable[[Value], bool]) -> bool:
+    """`equals` compares with `value`: a status equals each name that the shim has for it."""
+    if isinstance(expectation, tuple):
+        return any(equals(choice) for choice in expectation)
+    if not isinstance(expectation, Bounds):
+        return equals(expectation)
+    if expectation.other_than is not None and equals(expectation.other_than):
+        return False
+    if isinstance(value, str):
+        return expectation.min is None and expectation.max is None
+    # Written so that NaN fails.
+    return (expectation.min is None or value >= expectation.min) and (
+        expectation.max is None or value <= expectation.max
+    )
+
+
+def describe(expectation: Expectation) -> str:
+    if isinstance(expectation, tuple):
+        return " or ".join(map(show, expectation))
+    if not isinstance(expectation, Bounds):
+        return show(expectation)
+    limits = {
+        "at least": expectation.min,
+        "at most": expectation.max,
+        "anything but": expectation.other_than,
+    }
+    return " and ".join(f"{words} {show(v)}" for words, v in limits.items() if v is not None)
+
+
+def show(value: Value) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def statuses(expectation: Expectation) -> list[str]:
+    """The status codes that it names."""
+    if isinstance(expectation, Bounds):
+        expectation = expectation.other_than or ""
+    choices = expectation if isinstance(expectation, tuple) else (expectation,)
+    return [c for c in choices if isinstance(c, str) and STATUS_NAME.fullmatch(c)]
+
+
+def demands_failure(expectation: Expectation) -> bool:
+    named = statuses(expectation)
+    if isinstance(expectation, Bounds):
+        return bool(named) and named[0] in _NOT_FAILURES
+    return bool(named) and _NOT_FAILURES.isdisjoint(named)

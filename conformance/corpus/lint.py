@@ -1,0 +1,127 @@
+"""The rules that a case must meet before it may accuse anyone. One small function a rule."""
+
+import graphlib
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from conformance.api import snapshots
+from conformance.corpus import cpp, expectations
+from conformance.corpus.model import LAUNCH, Case, Corpus
+from conformance.errors import suggestion
+
+_VENDOR_MACRO = re.compile(
+    r"__HIP_PLATFORM_\w+|__HIP_CPU_RT__|__CUDA\w*|__NVCC__|__AMDGCN\w*|__gfx\w+|__SPIRV\w*"
+    r"|CUDA(RT)?_VERSION|__clang__|CHIP\w+|cuda[A-Z]\w+|cu[A-Z]\w+"
+)
+
+
+def lint(corpus: Corpus) -> list[str]:
+    """Every problem, as `file: id: problem`."""
+    problems = [
+        f"{case.file}: {case.id}: {problem}"
+        for case in corpus.cases.values()
+        for rule in _CASE_RULES
+        for problem in rule(case)
+    ]
+    problems += [
+        f"helpers/{name}.h: {problem}"
+        for name, code in corpus.helpers.items()
+        for problem in [*_vendor_names(code), *_dropped_statuses(code), *_unknown_calls(code)]
+    ]
+    return [*problems, *_circular_basic_cases(corpus)]
+
+
+def _metadata(case: Case) -> Iterator[str]:
+    for key in ("claim", "source"):
+        if not getattr(case, key).strip():
+            yield f"'{key}' is empty"
+    if case.basis == "consensus" and not ("CUDA" in case.source and "ROCm" in case.source):
+        yield "a consensus needs a source for both CUDA and ROCm"
+
+
+def _subject(case: Case) -> Iterator[str]:
+    api = snapshots.functions()
+    looks_like_api = re.fullmatch(r"hip(rtc)?[A-Z]\w+", case.function) and case.function != LAUNCH
+    if case.function in api and case.function not in case.calls:
+        yield f"never calls {case.function}"
+    elif looks_like_api and case.function not in api:
+        yield f"unknown function {case.function}: {suggestion(case.function, api)}"
+
+
+def _expectations(case: Case) -> Iterator[str]:
+    if case.basis == "unspecified":
+        if case.expect or case.basic:
+            yield "an unspecified case only observes: it has no 'expect' and is not 'basic'"
+        if not case.observes:
+            yield "observes nothing"
+        return
+    for name in sorted(set(case.observes) - set(case.expect)):
+        yield f"observes '{name}' but expects nothing of it"
+    for name, expression in case.observes.items():
+        if not cpp.names(expression) - {"true", "false", "nullptr"}:
+            yield f"'{name}' is a constant, so it cannot fail"
+    known = snapshots.newest().status_names()
+    for expected in (case.expect, *case.before.values()):
+        for code in (code for e in expected.values() for code in expectations.statuses(e)):
+            if code not in known:
+                yield f"unknown code {code}: {suggestion(code, known)}"
+
+
+def _code(case: Case) -> Iterator[str]:
+    code = f"{case.globals}\n{case.code}"
+    yield from _unknown_calls(code)
+    if case.standalone:
+        return
+    yield from _vendor_names(code)
+    yield from _dropped_statuses(code)
+    if re.search(r"^\s*#\s*(include|define|undef)", code, re.MULTILINE):
+        yield "#include and #define would leak into other cases: use 'headers' or a helper"
+
+
+def _basic(case: Case) -> Iterator[str]:
+    if case.basic and (case.needs not in ("device", "nothing") or case.since != "0" or case.edge):
+        yield "a basic case is ordinary use that applies to every shim with a device"
+
+
+def _masks(case: Case) -> Iterator[str]:
+    for name, value in case.env.items():
+        if re.search("VISIBLE_DEVICES|AFFINITY_MASK|DEVICE_ORDINAL", name) and value not in (
+            "",
+            "-1",
+        ):
+            yield f"{name}={value} could widen a scheduler's mask: use 'visible'"
+
+
+_CASE_RULES = (_metadata, _subject, _expectations, _code, _basic, _masks)
+
+
+def _vendor_names(code: str) -> Iterator[str]:
+    for name in sorted(filter(_VENDOR_MACRO.fullmatch, cpp.names(code))):
+        yield f"vendor branch on {name}: report what happens, and let the expectation judge"
+
+
+def _unknown_calls(code: str) -> Iterator[str]:
+    known = snapshots.newest().names() | {LAUNCH}
+    for name in sorted({name[0] for name, _, _ in cpp.calls(code)} - known):
+        if re.match(r"hip(rtc)?[A-Z]", name):
+            yield f"unknown function {name}: {suggestion(name, snapshots.functions())}"
+
+
+def _dropped_statuses(code: str) -> Iterator[str]:
+    for name, _, _ in cpp.calls(code):
+        starts_statement = code[: name.start()].rstrip()[-1:] in ("", ";", "{", "}")
+        if starts_statement and name[0] in snapshots.functions():
+            yield f"drops the status of {name[0]}: use REQUIRE, OBSERVE or (void)"
+
+
+def _circular_basic_cases(corpus: Corpus) -> Iterator[str]:
+    """Two functions whose basic cases lean on each other could not be told apart."""
+    leans_on: dict[str, set[str]] = defaultdict(set)
+    for case in corpus.cases.values():
+        if case.basic:
+            leans_on[case.function] |= set(case.calls) - {case.function}
+    try:
+        graphlib.TopologicalSorter(leans_on).prepare()
+    except graphlib.CycleError as error:
+        yield f"basic cases lean on each other: {' <- '.join(error.args[1])}"

@@ -1,0 +1,83 @@
+"""A case as its author writes it, and as the rest of the harness sees it."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from conformance.results.model import Basis, Value
+
+CASE_FORMAT = 1
+LAUNCH = "hipLaunchKernelGGL"
+"""A macro, so no snapshot lists it. It is announced and blamed like a function."""
+
+HipVersion = Annotated[str, Meta(pattern=r"^\d+(\.\d+)*$")]
+
+
+class Bounds(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    min: int | float | None = None
+    max: int | float | None = None
+    other_than: Value | None = field(default=None, name="not")
+
+
+Expectation = Value | tuple[Value, ...] | Bounds
+
+
+class Written(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
+    """One `[[case]]`, with its family's parameters filled in. `docs/case-format.md` has each key."""
+
+    name: Annotated[str, Meta(pattern=r"^[\w.+-]+(/[\w.+-]+)*\Z")]
+    function: Annotated[str, Meta(pattern=r"^[\w.+-]+\Z")]
+    claim: str
+    basis: Basis
+    source: str
+    code: str
+    globals: str = ""
+    expect: dict[str, Expectation] = {}
+    before: dict[HipVersion, dict[str, Expectation]] = {}
+    since: HipVersion = "0"
+    headers: tuple[Annotated[str, Meta(pattern=r"^hip/[\w/.]+\Z")], ...] = ()
+    needs: Literal["device", "two-devices", "no-device", "nothing"] = "device"
+    basic: bool = False
+    edge: bool = False
+    alone: bool = False
+    seconds: Annotated[float, Meta(gt=0, le=3600)] | None = None
+    visible: tuple[Annotated[int, Meta(ge=0)], ...] | None = None
+    env: dict[Annotated[str, Meta(pattern=r"^\w+\Z")], str] = {}
+    architectures: Literal["two", "foreign"] | None = None
+    standalone: Literal["c", "c++", "hip", "cmake"] | None = None
+    cmake: str = ""
+
+
+class Case(Written, frozen=True, kw_only=True):
+    """A written case with all that is derived from its code."""
+
+    id: str
+    file: str
+    area: str
+    unit: str
+    """The translation unit that it is compiled in."""
+    helpers: tuple[str, ...]
+    """Each after those that it uses."""
+    calls: tuple[str, ...]
+    """The functions that it and its helpers use."""
+    has_kernels: bool
+    observes: dict[str, str]
+    """The expression behind each observation."""
+    effects: tuple[str, ...]
+    """The observations that are something other than a status."""
+
+    @property
+    def runs_alone(self) -> bool:
+        """Undefined input may wreck a process, so unspecified cases get their own too."""
+        return self.alone or self.basis == "unspecified" or self.changes_environment
+
+    @property
+    def changes_environment(self) -> bool:
+        return bool(self.env) or self.visible is not None or self.needs == "no-device"
+
+
+class Corpus(Struct, frozen=True):
+    cases: dict[str, Case]
+    helpers: dict[str, str]
+    """The C++ of each helper, by the name that it defines."""
+    digest: str

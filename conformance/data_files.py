@@ -1,0 +1,14 @@
+"""Where the shipped data lies: inside the package in a wheel, beside it in a checkout."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+_DATA = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parent
+
+CASES = _DATA / "cases"
+SHIMS = _DATA / "shims"
+PUBLISHED_RUNS = _DATA / "reports" / "runs"
+SNAPSHOTS = CASES / "api"
+HELPERS = CASES / "helpers"
+PROFILES = CASES / "profiles"
+BASELINES = SHIMS / "baselines"

@@ -1,0 +1,182 @@
+"""Reads and writes every file that users keep: bounded, typed, with one-line errors, atomically."""
+
+import codecs
+import os
+import re
+import tempfile
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from conformance.errors import UserError, suggestion
+
+T = TypeVar("T")
+
+MEBIBYTE = 1 << 20
+MOST_TOML_BYTES = 8 * MEBIBYTE
+MOST_RUN_BYTES = 128 * MEBIBYTE
+MOST_NESTING = 32
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    """The text of a UTF-8 file, or of a UTF-16 one with a byte order mark, with LF line ends."""
+    try:
+        with path.open("rb") as stream:
+            too_large = os.fstat(stream.fileno()).st_size > most_bytes
+            raw = b"" if too_large else stream.read(most_bytes + 1)
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}", "give the path of a readable file") from None
+    if too_large or len(raw) > most_bytes:
+        raise UserError(
+            f"{path}: larger than the limit of {most_bytes // MEBIBYTE} MiB",
+            "check that it is the right file",
+        )
+    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = raw.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise UserError(f"{path}: line {line} is not UTF-8", "save the file as UTF-8") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path, MOST_TOML_BYTES)
+    # tomllib takes quadratic time over a dotted key, so its depth is bounded before parsing.
+    if re.search(rf"^[\[ \t]*+(?:[\w\"' -]++\.){{{MOST_NESTING}}}", text, re.MULTILINE):
+        raise _too_deep(path)
+    try:
+        return _shallow(tomllib.loads(text), path)
+    except ValueError as error:
+        raise UserError(f"{path}: {error}", "correct the TOML syntax there") from None
+    except RecursionError:
+        raise _too_deep(path) from None
+
+
+def parse_json(text: str, path: Path) -> Any:
+    try:
+        return _shallow(msgspec.json.decode(text), path)
+    except msgspec.DecodeError as error:
+        raise UserError(
+            f"{path}: {_with_line(str(error), text)}", "restore the file, or write it again"
+        ) from None
+    except RecursionError:
+        raise _too_deep(path) from None
+
+
+def read_toml(path: Path, model: type[T], newest_format: int) -> T:
+    document = parse_toml(path)
+    check_format(document, path, newest_format)
+    return convert(document, model, path)
+
+
+def check_format(document: Any, path: Path, newest: int) -> None:
+    """Refuses a format from the future. A file that names none has the first."""
+    found = document.get("format", 1) if isinstance(document, dict) else 1
+    if type(found) is not int or found < 1:
+        raise UserError(f"{path}: format is {found!r:.40}", f"set format to {newest}")
+    if found > newest:
+        raise UserError(
+            f"{path}: format {found} is newer than this version reads ({newest})",
+            "upgrade hip-conformance",
+        )
+
+
+def convert(document: Any, model: type[T], place: Path | str) -> T:
+    try:
+        return msgspec.convert(document, model)
+    except msgspec.ValidationError as error:
+        problem = str(error).replace("`$.", "`").replace("\n", "\\n")
+        raise UserError(f"{place}: {problem:.300}", _fix_for(str(error), model)) from None
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Leaves either the old file or the whole new one, whatever happens."""
+    data = content.encode() if isinstance(content, str) else content
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)  # A device such as /dev/stdout must not be replaced.
+            return
+        _replace(path.resolve(), data)
+    except OSError as error:
+        raise UserError(
+            f"cannot write {path}: {error.strerror}", "choose a writable place with free space"
+        ) from None
+
+
+def _replace(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
+        draft = Path(folder) / "draft"
+        with draft.open("wb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+
+
+def _shallow(document: T, path: Path) -> T:
+    level: list[Any] = [document]
+    for _ in range(MOST_NESTING):
+        level = [
+            child
+            for node in level
+            if isinstance(node, dict | list)
+            for child in (node.values() if isinstance(node, dict) else node)
+        ]
+        if not level:
+            return document
+    raise _too_deep(path)
+
+
+def _too_deep(path: Path) -> UserError:
+    return UserError(
+        f"{path}: nested more than {MOST_NESTING} levels deep", "check that it is the right file"
+    )
+
+
+def _with_line(problem: str, text: str) -> str:
+    offset = re.search(r"\(byte (\d+)\)", problem)
+    before = text.encode()[: int(offset[1])] if offset else text.encode()
+    line = before.count(b"\n") + 1
+    return f"line {line}: {problem}"
+
+
+def _fix_for(problem: str, model: type) -> str:
+    if unknown := re.search(r"unknown field `([^`]*)`", problem):
+        parts = _parts_at(model, problem)
+        keys = {f.encode_name for p in parts for f in getattr(p, "fields", ())}
+        return suggestion(unknown[1], keys)
+    if invalid := re.search(r"Invalid enum value '([^']*)'", problem):
+        return suggestion(invalid[1], {c for p in _parts_at(model, problem) for c in _choices(p)})
+    if missing := re.search(r"missing required field `([^`]*)`", problem):
+        return f"add '{missing[1]}'"
+    return "correct that value"
+
+
+def _choices(part: msgspec.inspect.Type) -> list[str]:
+    if isinstance(part, msgspec.inspect.EnumType):
+        return [str(member.value) for member in part.cls]
+    return [str(value) for value in getattr(part, "values", ())]
+
+
+def _parts_at(model: type, problem: str) -> list[msgspec.inspect.Type]:
+    """The types that may stand at the place, such as `$.case[3].basis`, that `problem` names."""
+    place = re.search(r"at `\$([^`]*)`$", problem)
+    parts = list(_unwrapped(msgspec.inspect.type_info(model)))
+    for key in re.findall(r"\.(\w+)", place[1] if place else ""):
+        fields = [f for part in parts for f in getattr(part, "fields", ()) if f.encode_name == key]
+        parts = [inner for field in fields for inner in _unwrapped(field.type)]
+    return parts
+
+
+def _unwrapped(part: msgspec.inspect.Type) -> Iterator[msgspec.inspect.Type]:
+    yield part
+    held = [getattr(part, name, None) for name in ("item_type", "value_type", "type")]
+    for inner in [*filter(None, held), *getattr(part, "types", ())]:
+        yield from _unwrapped(inner)

@@ -1,0 +1,227 @@
+// Takes "case-id [hollow|falsify function]" lines on standard input, and answers with records:
+// one line each, led by the nonce, because shims print to standard output too.
+//
+//   probe NONCE SECONDS [VARIABLE=position,...]   SECONDS ends a case that the harness cannot reach
+//   probe NONCE --peer LINE                       the second process of a case
+#include "probe_runtime.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+namespace probe {
+namespace {
+
+// A pipe keeps a write of this size in one piece, whatever other threads and processes print.
+constexpr int kLongestRecord = 4096;
+constexpr int kLongestText = 1500;
+constexpr int kLongestLine = 1024;
+constexpr int kDeepestCalls = 16;
+
+struct Stop {};
+
+// Plain data only: `begin_process` runs before any constructor.
+const char* nonce = "";
+bool is_peer = false;
+int records = STDOUT_FILENO;
+pid_t own_process;
+pthread_t case_thread;
+char request[kLongestLine];
+char sabotage[16];
+char victim[128];
+std::atomic<bool> error_may_be_set;
+thread_local const char* calls[kDeepestCalls];
+thread_local int depth = 0;
+thread_local const char* last_call = "-";
+
+__attribute__((format(printf, 1, 2))) void emit(const char* format, ...) {
+  if (getpid() != own_process) return;  // A child that the shim forked.
+  char record[kLongestRecord];
+  int length = snprintf(record, sizeof record, "\n%s ", nonce);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(record + length, sizeof record - length - 1, format, arguments);
+  va_end(arguments);
+  length = static_cast<int>(strlen(record));
+  record[length++] = '\n';
+  while (write(records, record, length) < 0 && errno == EINTR) {
+  }
+}
+
+// Tells a crash from a launcher's own failure, whatever status the launcher then gives.
+void on_fatal_signal(int number) {
+  emit("signal %d", number);
+  signal(number, SIG_DFL);
+  raise(number);
+}
+
+void on_exit_call(int status, void*) {
+  if (!is_peer) emit("exit %d", status);
+}
+
+void begin_process(int count, char** arguments, char**) {
+  if (count < 3) return;
+  nonce = arguments[1];
+  is_peer = strcmp(arguments[2], "--peer") == 0;
+  own_process = getpid();
+  records = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+  const rlimit no_core_files{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_files);
+
+  static char signal_stack[1 << 16];
+  const stack_t stack{signal_stack, 0, sizeof signal_stack};
+  sigaltstack(&stack, nullptr);
+  struct sigaction action{};
+  action.sa_handler = on_fatal_signal;
+  action.sa_flags = SA_ONSTACK;
+  const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+  for (int number : fatal_signals) sigaction(number, &action, nullptr);
+  if (!is_peer) emit("hello");
+}
+
+// Keeps the given positions of the mask that this process was given, so it can only narrow it.
+void narrow_mask(const char* choice) {
+  char variable[kLongestLine], mask[kLongestRecord] = "";
+  snprintf(variable, sizeof variable, "%.*s", static_cast<int>(strcspn(choice, "=")), choice);
+  const char* given = getenv(variable);
+  for (const char* next = strchr(choice, '='); next && next[1]; next = strchr(next + 1, ',')) {
+    const char* entry = given ? given : next + 1;
+    for (int skip = given ? atoi(next + 1) : 0; entry && skip > 0; --skip) {
+      entry = strchr(entry, ',');
+      if (entry) ++entry;
+    }
+    if (!entry) break;
+    const size_t used = strlen(mask);
+    snprintf(mask + used, sizeof mask - used, "%s%.*s", used ? "," : "",
+             static_cast<int>(strcspn(entry, ",")), entry);
+  }
+  // Some runtimes read an empty mask as no mask, so only a case that asks for one gets it.
+  const bool asked_for_empty = strchr(choice, '=')[1] == '\0';
+  setenv(variable, mask[0] || asked_for_empty ? mask : "-1", 1);
+}
+
+// Before the unit's own constructors, which may start the runtime.
+__attribute__((constructor(101))) void prepare_process(int count, char** arguments) {
+  on_exit(on_exit_call, nullptr);
+  if (count > 3 && !is_peer) narrow_mask(arguments[3]);
+}
+
+void run_request() {
+  char id[kLongestLine] = "";
+  sabotage[0] = victim[0] = '\0';
+  sscanf(request, "%1023s %15s %127s", id, sabotage, victim);
+  const Case* found = cases;
+  while (found->id && strcmp(found->id, id) != 0) ++found;
+  if (!found->id) return emit("unknown");
+  if (!is_peer) emit("begin");
+  try {
+    found->run();
+  } catch (const Stop&) {
+  }
+  victim[0] = '\0';
+  if (error_may_be_set) clear_last_error();
+  error_may_be_set = false;
+  if (!is_peer) emit("end");
+}
+
+void stop_case() {
+  if (pthread_equal(pthread_self(), case_thread) && depth == 0) throw Stop{};
+  _Exit(EXIT_FAILURE);  // No way leads back to the case from a thread or a callback.
+}
+
+bool is_sabotaged(const char* how, const char* function) {
+  return strcmp(function, victim) == 0 && strcmp(how, sabotage) == 0;
+}
+
+void encode_hex(const char* text, char* hex) {
+  hex[0] = '\0';
+  for (int i = 0; i < kLongestText && text[i]; ++i) {
+    snprintf(hex + 2 * i, 3, "%02x", static_cast<unsigned char>(text[i]));
+  }
+}
+
+}  // namespace
+
+bool enter(const char* function) {
+  calls[depth++ % kDeepestCalls] = function;
+  emit("call %s", function);
+  return !is_sabotaged("hollow", function);
+}
+
+bool leave(bool may_have_set_error) {
+  last_call = calls[--depth % kDeepestCalls];
+  emit("return %s", last_call);
+  if (may_have_set_error) error_may_be_set = true;
+  return is_sabotaged("falsify", last_call);
+}
+
+void report_signed(const char* name, const char* kind, long long value) {
+  emit("observe %s %s %s %lld", name, last_call, kind, value);
+}
+
+void report_unsigned(const char* name, unsigned long long value) {
+  emit("observe %s %s integer %llu", name, last_call, value);
+}
+
+void report_real(const char* name, double value) {
+  emit("observe %s %s real %.17g", name, last_call, value);
+}
+
+void report_text(const char* name, const char* text) {
+  char hex[2 * kLongestText + 1];
+  encode_hex(text ? text : "(null)", hex);
+  emit("observe %s %s text %s", name, last_call, hex);
+}
+
+void refused(const char* kind, long long status, bool stop) {
+  emit("refused %s %s %lld", last_call, kind, status);
+  if (stop) stop_case();
+}
+
+void skip(const char* reason) {
+  char hex[2 * kLongestText + 1];
+  encode_hex(reason, hex);
+  emit("skip %s", hex);
+  stop_case();
+}
+
+const char* const* peer_arguments() {
+  static const char* const arguments[] = {"probe", nonce, "--peer", request, nullptr};
+  return arguments;
+}
+
+}  // namespace probe
+
+// Runs before any library's constructor, so that a shim that dies there is seen to have started.
+__attribute__((section(".preinit_array"),
+               used)) static void (*const begin_first)(int, char**, char**) = probe::begin_process;
+
+int main(int count, char** arguments) {
+  if (count < 3) {
+    fputs("This probe is run by hip-conformance.\n", stderr);
+    return EXIT_FAILURE;
+  }
+  probe::case_thread = pthread_self();
+  if (probe::is_peer) {
+    snprintf(probe::request, sizeof probe::request, "%s", arguments[3]);
+    probe::run_request();
+    return EXIT_SUCCESS;
+  }
+  const unsigned last_resort_seconds = atoi(arguments[2]);
+  while (fgets(probe::request, sizeof probe::request, stdin)) {
+    alarm(last_resort_seconds);
+    probe::run_request();
+    alarm(0);
+  }
+  alarm(last_resort_seconds);
+  return EXIT_SUCCESS;
+}

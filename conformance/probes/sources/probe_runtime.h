@@ -1,0 +1,30 @@
+// The part of a probe that knows no HIP. It is compiled once, and linked into every unit.
+#pragma once
+
+namespace probe {
+
+struct Case {
+  const char* id;
+  void (*run)();
+};
+
+// Each unit defines these. A null id ends the list.
+extern const Case cases[];
+void clear_last_error();
+
+// False if sabotage makes this call hollow.
+bool enter(const char* function);
+// True if sabotage falsifies this call's status.
+bool leave(bool may_have_set_error);
+
+void report_signed(const char* name, const char* kind, long long value);
+void report_unsigned(const char* name, unsigned long long value);
+void report_real(const char* name, double value);
+void report_text(const char* name, const char* text);
+void refused(const char* kind, long long status, bool stop);
+void skip(const char* reason);
+
+// The arguments with which this program runs the current case again, as its peer.
+const char* const* peer_arguments();
+
+}  // namespace probe

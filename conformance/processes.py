@@ -1,0 +1,132 @@
+"""Starts every child process, without a shell, and sees to it that none outlives this one."""
+
+import atexit
+import contextlib
+import os
+import secrets
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from conformance.data_files import PACKAGE
+
+_MARK_VARIABLE = "HIP_CONFORMANCE_OWNER"
+_MOST_OUTPUT_BYTES = 8 << 20
+NOT_STARTED = 127
+
+
+class StoppedError(Exception):
+    """The run is ending, so no further process is started."""
+
+
+@dataclass(frozen=True)
+class Finished:
+    status: int
+    output: str
+    timed_out: bool = False
+
+
+class _Family:
+    """Our children carry a mark in their environment. A guardian ends them when we are gone."""
+
+    def __init__(self) -> None:
+        self.mark = secrets.token_hex(16)
+        self.lock = threading.Lock()
+        self.guardian: subprocess.Popen[bytes] | None = None
+        self.stopped = False
+
+    def guard(self) -> None:
+        if self.stopped:
+            raise StoppedError
+        if self.guardian is None:
+            script = str(PACKAGE / "guardian.py")
+            self.guardian = subprocess.Popen(
+                [sys.executable, "-I", "-S", script, f"{_MARK_VARIABLE}={self.mark}"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+
+    def end(self) -> None:
+        with self.lock:
+            if self.guardian:
+                self.guardian.communicate()
+                self.guardian = None
+
+
+_family = _Family()
+atexit.register(_family.end)
+
+
+def start(
+    command: Sequence[str],
+    *,
+    env: Mapping[str, str] | None = None,
+    cwd: Path | None = None,
+    stdin: int = subprocess.DEVNULL,
+    output: int | IO[bytes] = subprocess.PIPE,
+) -> subprocess.Popen[bytes]:
+    """Starts `command` in a process group of its own, with `env` added to our environment."""
+    with _family.lock:
+        _family.guard()
+        return subprocess.Popen(
+            command,
+            env={**os.environ, **(env or {}), _MARK_VARIABLE: _family.mark},
+            cwd=cwd,
+            stdin=stdin,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            bufsize=0,
+            start_new_session=True,
+        )
+
+
+def run(
+    command: Sequence[str],
+    *,
+    env: Mapping[str, str] | None = None,
+    cwd: Path | None = None,
+    seconds: float = 900,
+) -> Finished:
+    """Runs a tool to its end. Its messages are in English, since we read them."""
+    with tempfile.TemporaryFile() as log:
+        try:
+            process = start(command, env={**(env or {}), "LC_ALL": "C"}, cwd=cwd, output=log)
+        except OSError as error:
+            return Finished(NOT_STARTED, f"{command[0]}: {error.strerror}")
+        # A timer, because `wait` with a time limit polls, and so answers late.
+        alarm = threading.Timer(seconds, signal_group, [process, signal.SIGKILL])
+        alarm.daemon = True
+        alarm.start()
+        try:
+            process.wait()
+            timed_out = alarm.finished.is_set()
+        finally:
+            alarm.cancel()
+            signal_group(process, signal.SIGKILL)
+        log.seek(0)
+        output = log.read(_MOST_OUTPUT_BYTES).decode(errors="replace")
+    return Finished(process.wait(), output, timed_out)
+
+
+def signal_group(process: subprocess.Popen[bytes], number: int) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, number)
+
+
+@contextlib.contextmanager
+def all_stopped() -> Iterator[None]:
+    """Ends every child, and starts no other while the block waits for the threads that own them."""
+    _family.stopped = True
+    try:
+        _family.end()
+        yield
+    finally:
+        _family.stopped = False

@@ -1,0 +1,122 @@
+"""The records of a run file. Stored by users, so a field is only ever added, with a default."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from conformance.verdicts import FAULTS, Verdict
+
+RUN_FORMAT = 1
+
+Basis = Literal["documented", "consensus", "unspecified"]
+Value = bool | int | float | str
+
+
+class Attempt(Struct, frozen=True, omit_defaults=True):
+    verdict: Verdict
+    got: str = ""
+
+
+class Result(Struct, frozen=True, omit_defaults=True):
+    """One case on one shim. It repeats the case's claim, so that a run file stands alone."""
+
+    id: str
+    function: str
+    verdict: Verdict
+    area: str = ""
+
+    call: str = ""
+    """The call or expression at which the case went wrong."""
+    got: str = ""
+    """What happened there, in words that stay the same from run to run. Baselines pin it."""
+    expected: str = ""
+    reason: str = ""
+    """Why a case was skipped, blocked, not built or not run."""
+    blocked_by: str = ""
+    owed: bool = True
+    """False when the fault is the lack of something that this shim need not have."""
+    observed: dict[str, Value] = {}
+    """Every observation, kept unless the case passed."""
+    attempts: tuple[Attempt, ...] = ()
+    """Kept when they disagree."""
+    output: str = ""
+    """The end of what the shim or its compiler printed."""
+
+    claim: str = ""
+    basis: Basis = "documented"
+    source: str = ""
+    effect: bool = False
+    """The case observes something other than a status."""
+    edge: bool = False
+    """The case is about an error path or an edge, not about ordinary use."""
+
+    @property
+    def is_presence(self) -> bool:
+        """This is a function's "declared? links?" probe, not a case of its behaviour."""
+        return self.id == presence_id(self.function)
+
+    @property
+    def is_fault(self) -> bool:
+        return self.verdict in FAULTS and self.owed
+
+    @property
+    def summary(self) -> str:
+        """What happened, on one line."""
+        seen = f"got {self.got}" if self.got else ""
+        if seen and self.expected:
+            seen += f", expected {self.expected}"
+        if seen and self.call:
+            seen = f"{self.call}: {seen}"
+        return " ".join("; ".join(filter(None, [self.reason, seen])).split())
+
+
+class Shim(Struct, frozen=True, omit_defaults=True):
+    """What was measured."""
+
+    name: str
+    version: str = ""
+    """The shim's own release, where it differs from the HIP version that it claims."""
+    hip_version: str = ""
+    """From the header macros."""
+    runtime_version: str = ""
+    driver_version: str = ""
+    backend: str = ""
+    device: str = ""
+    device_index: int = 0
+    device_count: int = 0
+    architectures: tuple[str, ...] = ()
+    compiler: str = ""
+    library: str = ""
+    library_hash: str = ""
+    headers_hash: str = ""
+    model: bool = False
+    """Not a real HIP: evidence for nothing, and kept out of the published table."""
+    emulated: bool = False
+
+
+class Suite(Struct, frozen=True, omit_defaults=True):
+    version: str = ""
+    digest: str = ""
+    """Of the cases, their helpers and the probe runtime: equal digests mean equal tests."""
+
+
+class Run(Struct, frozen=True, kw_only=True):
+    format: int = RUN_FORMAT
+    shim: Shim
+    suite: Suite = field(default_factory=Suite)
+    date: str = ""
+    """ISO 8601, UTC."""
+    complete: bool = True
+    """Every selected case has a result. An incomplete run passes no gate and gets no score."""
+    no_device: bool = False
+    selection: str = ""
+    """How the cases were narrowed, shards apart. Empty for the whole suite."""
+    shard: tuple[int, int] | None = None
+    """This one, from 1, and how many there are."""
+    launcher: str = ""
+    environment: dict[str, str] = {}
+    results: tuple[Result, ...]
+
+
+def presence_id(function: str) -> str:
+    return f"{function}/links"
