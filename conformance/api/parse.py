@@ -37,7 +37,7 @@ def parse_headers(
     text = preprocess.preprocess(compiler, flags, [*prelude, *includes])
     macros = preprocess.macros(text)
     try:
-        nodes = c_parser.CParser().parse(preprocess.declarations(text), "headers").ext
+        nodes = _parse(preprocess.declarations(text))
     except c_parser.ParseError as error:
         raise UserError(
             f"the headers in {include} are not C ({error})",
@@ -56,6 +56,14 @@ def parse_headers(
             if _PUBLIC_MACRO.match(name) and _PLAIN_VALUE.fullmatch(body) and name not in renamed
         },
     )
+
+
+def _parse(code: str) -> list[Any]:
+    # C++ names a type by its bare tag, which a C parser takes only from a typedef.
+    tags = sorted(set(re.findall(r"\b(?:struct|union|enum)\s+(\w+)\s*\{", code)))
+    typedefs = "".join(f"typedef int {tag};" for tag in tags)
+    nodes: list[Any] = c_parser.CParser().parse(typedefs + code, "headers").ext
+    return nodes[len(tags) :]
 
 
 def _functions(nodes: list[Any], macros: dict[str, str]) -> list[Function]:
