@@ -1,0 +1,33 @@
+"""Reads runs from run files and from the JUnit XML that the harness wrote."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from conformance import files
+from conformance.errors import UserError
+from conformance.results.model import Run
+from conformance.results.runfile import run_from_document
+
+
+def load_runs(paths: Iterable[Path]) -> list[Run]:
+    """The content tells the kind of each file. A JUnit file may hold several runs."""
+    return [run for path in paths for run in _runs_in(path)]
+
+
+def load_run(path: Path) -> Run:
+    runs = _runs_in(path)
+    if len(runs) > 1:
+        raise UserError(f"{path}: holds {len(runs)} runs", "give a file with one run")
+    return runs[0]
+
+
+def _runs_in(path: Path) -> list[Run]:
+    text = files.read_text(path, files.MOST_RUN_BYTES)
+    if not text.strip():
+        raise UserError(f"{path}: the file is empty", "record the run again, with --results")
+    if text.lstrip().startswith("<"):
+        # Imported here, because most commands never meet XML.
+        from conformance.results.junit import parse_junit
+
+        return parse_junit(text, path)
+    return [run_from_document(files.parse_json(text, path), path)]
