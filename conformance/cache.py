@@ -67,6 +67,11 @@ class Cache:
 
         return msgspec.msgpack.decode((self.entry(key, store) / "value").read_bytes(), type=model)
 
+    def holds(self, path: str) -> bool:
+        """The file belongs to an entry of this cache that is still whole."""
+        entry = Path(path).parent
+        return entry.parent == self.folder / "entries" and self._is_sound(entry)
+
     @contextlib.contextmanager
     def scratch(self) -> Iterator[Path]:
         """A folder on the cache's file system, which unlike /tmp may hold programs."""

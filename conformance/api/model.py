@@ -6,6 +6,9 @@ from msgspec import Struct
 
 Version = tuple[int, ...]
 
+RUNTIME_HEADER = "hip/hip_runtime_api.h"
+RTC_HEADER = "hip/hiprtc.h"
+
 
 class Parameter(Struct, frozen=True):
     name: str

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 import msgspec
 
 from conformance.api import snapshots
-from conformance.api.parse import RTC_HEADER
+from conformance.api.model import RTC_HEADER
 from conformance.corpus import cpp, expectations
 from conformance.corpus.model import LAUNCH, Case, Written
 
@@ -85,6 +85,10 @@ def _unit(written: Written, file: PurePosixPath, own_unit: bool, has_kernels: bo
     """One kernel that a driver cannot compile breaks its whole unit, so kernels are kept apart."""
     if written.architectures:
         return f"architectures-{written.architectures}"
+    if written.standalone:
+        return f"{file.parent.name}-standalone"
+    if written.needs in ("nothing", "no-device") and not has_kernels:
+        return f"{file.parent.name}-no-device" if file.parts[0].startswith("user-") else "no-device"
     if own_unit:
         return f"{file.parent.name}-{file.stem}"
     return f"{file.parent.name}-kernels" if has_kernels else file.parent.name

@@ -6,12 +6,13 @@ from pathlib import Path, PurePosixPath
 from conformance import __version__, files
 from conformance.cache import Cache, digest, file_digest
 from conformance.corpus import cpp
-from conformance.corpus.model import Case, Corpus
+from conformance.corpus.model import SETUP, Case, Corpus
 from conformance.data_files import CASES, PACKAGE, SNAPSHOTS
 from conformance.errors import UserError
 from conformance.results.model import Suite
 
-_NOT_CASES = {"api", "helpers", "profiles"}
+_NOT_CASES = {"api", "helpers", "profiles", SETUP}
+_SETUP_FILE = CASES / SETUP / f"{SETUP}.toml"
 
 
 def load_corpus(user_folders: Sequence[Path] = (), cache: Cache | None = None) -> Corpus:
@@ -49,7 +50,8 @@ def _case_files(root: Path, prefix: str) -> dict[Path, PurePosixPath]:
 def _shared_inputs() -> list[Path]:
     """What shapes every probe."""
     probe_sources = (PACKAGE / "probes" / "sources").iterdir()
-    return sorted([*probe_sources, *SNAPSHOTS.iterdir()])
+    snapshots = SNAPSHOTS.glob("*.json")
+    return sorted([*probe_sources, *snapshots, SNAPSHOTS / "amd-only.toml", _SETUP_FILE])
 
 
 def _parse(case_files: dict[Path, PurePosixPath], helper_files: list[Path]) -> Corpus:
@@ -72,4 +74,5 @@ def _parse(case_files: dict[Path, PurePosixPath], helper_files: list[Path]) -> C
                 )
             cases[case.id] = case
     shared = [file_digest(path) for path in _shared_inputs()]
-    return Corpus(cases, helpers, digest(cases, helpers, shared)[:16])
+    setup = {c.id: c for c in read_cases(_SETUP_FILE, PurePosixPath(SETUP, SETUP), helper_names)}
+    return Corpus(cases, helpers, digest(cases, helpers, shared)[:16], setup)

@@ -10,6 +10,10 @@ CASE_FORMAT = 1
 LAUNCH = "hipLaunchKernelGGL"
 """A macro, so no snapshot lists it. It is announced and blamed like a function."""
 
+SETUP = "setup"
+"""The unit, and the subject, of the harness's own questions."""
+CONTROL = f"{SETUP}/computes"
+
 HipVersion = Annotated[str, Meta(pattern=r"^\d+(\.\d+)*$")]
 
 
@@ -34,7 +38,11 @@ class Written(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     globals: str = ""
     expect: dict[str, Expectation] = {}
     before: dict[HipVersion, dict[str, Expectation]] = {}
-    since: HipVersion = "0"
+    since: SETUP = "setup"
+"""The unit, and the subject, of the harness's own questions."""
+CONTROL = f"{SETUP}/computes"
+
+HipVersion = "0"
     headers: tuple[Annotated[str, Meta(pattern=r"^hip/[\w/.]+\Z")], ...] = ()
     needs: Literal["device", "two-devices", "no-device", "nothing"] = "device"
     basic: bool = False
@@ -81,3 +89,8 @@ class Corpus(Struct, frozen=True):
     helpers: dict[str, str]
     """The C++ of each helper, by the name that it defines."""
     digest: str
+    setup: dict[str, Case]
+    """What the harness asks of a shim before any case."""
+
+    def case(self, case_id: str) -> Case:
+        return self.cases.get(case_id) or self.setup[case_id]

@@ -1,0 +1,1 @@
+"""From cases to programs, with the shim's own compiler."""

@@ -1,0 +1,122 @@
+"""Builds units, and sets apart the cases that do not build, so that they sink no others."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from conformance.build import messages, ruled_out, standalone
+from conformance.build.compiler import Compiler
+from conformance.build.model import Program, Settled, Target, Unit
+from conformance.build.survey import hip_version, survey
+from conformance.cache import Cache
+from conformance.corpus.model import CONTROL, SETUP, Case, Corpus
+from conformance.results.model import Shim
+from conformance.toolchain.model import Toolchain
+from conformance.verdicts import Verdict
+
+
+class Builder:
+    def __init__(self, toolchain: Toolchain, corpus: Corpus, cache: Cache, jobs: int) -> None:
+        self.toolchain = toolchain
+        self.corpus = corpus
+        self.compiler = Compiler(toolchain, cache, jobs)
+        self.units: dict[str, list[Case]] = defaultdict(list)
+        self.units[SETUP] = list(corpus.setup.values())
+        for case in corpus.cases.values():
+            self.units[case.unit].append(case)
+        self.target = self._target()
+
+    def unit(self, name: str) -> Unit:
+        found, settled, buildable = self.target.survey, {}, []
+        for case in self.units[name]:
+            if verdict := ruled_out.before_building(case, found, self.toolchain):
+                settled[case.id] = verdict
+            elif case.standalone:
+                settled[case.id] = standalone.settle(case, self.compiler, found)
+            else:
+                buildable.append(case)
+        return Unit(settled=settled) + self.build(buildable)
+
+    def split(self, program: Program) -> Unit:
+        return self._in_halves([self.corpus.case(case_id) for case_id in program.case_ids])
+
+    def build(self, cases: Sequence[Case]) -> Unit:
+        """One program for all of `cases`, or as few as their errors allow."""
+        if not cases:
+            return Unit()
+        control = self.corpus.setup[CONTROL]
+        needs_control = control not in cases and any(case.has_kernels for case in cases)
+        members = [*cases, control] if needs_control else cases
+        helpers = {name: self.corpus.helpers[name] for case in cases for name in case.helpers}
+        can_clear = self.target.survey.presence["hipGetLastError"].verdict is Verdict.PASS
+        architectures = self._architectures(cases[0])
+
+        def source() -> str:
+            from conformance.probes import render  # A warm run has no need of Jinja.
+
+            return render.unit(members, helpers, can_clear)
+
+        key = ([(c.id, c.code, c.globals, c.headers) for c in members], helpers, can_clear)
+        flags = self.toolchain.architecture_flags(
+            architectures, foreign=cases[0].architectures == "foreign"
+        )
+        built = self.compiler.program(key, source, flags)
+        if built.failure:
+            return self._around_failure(cases, built.failure)
+        return Unit((Program(str(built.program), tuple(c.id for c in cases), architectures),))
+
+    def _around_failure(self, cases: Sequence[Case], failure: str) -> Unit:
+        found = self.target.survey
+        if settled := self._convicted(cases, failure):
+            return Unit(settled=settled) + self.build([c for c in cases if c.id not in settled])
+        if len(cases) == 1:
+            return Unit(settled={cases[0].id: ruled_out.after_failing(cases[0], failure, found)})
+        # A mention is no proof, so each suspect gets a trial of its own.
+        mentioned = messages.mentioned_pieces(failure)
+        if suspects := [case for case in cases if case.id in mentioned]:
+            others = self.build([case for case in cases if case.id not in mentioned])
+            return sum((self.build([case]) for case in suspects), others)
+        return self._in_halves(cases)
+
+    def _convicted(self, cases: Sequence[Case], failure: str) -> dict[str, Settled]:
+        """An error in a helper comes first, since it causes others in the cases that use it."""
+        found = self.target.survey
+        in_helpers = messages.errors_by_piece(failure, "helper")
+        in_cases = messages.errors_by_piece(failure)
+        # An error in a template may lie with just one of its users, so these go to trial.
+        broken = {n: e for n, e in in_helpers.items() if "template" not in self.corpus.helpers[n]}
+        settled = {}
+        for case in cases:
+            suspect = broken if len(cases) > 1 else in_helpers
+            if helper := next((name for name in case.helpers if name in suspect), ""):
+                settled[case.id] = ruled_out.after_failing(case, suspect[helper], found, helper)
+            elif case.id in in_cases and in_helpers.keys().isdisjoint(case.helpers):
+                settled[case.id] = ruled_out.after_failing(case, in_cases[case.id], found)
+        return settled
+
+    def _in_halves(self, cases: Sequence[Case]) -> Unit:
+        middle = len(cases) // 2
+        return self.build(cases[:middle]) + self.build(cases[middle:])
+
+    def _architectures(self, case: Case) -> tuple[str, ...]:
+        own, table = self.toolchain.architectures, self.toolchain.definition.architectures
+        if table is None or case.architectures is None:
+            return own
+        spare = next((name for name in table.spare if name not in own), table.spare[0])
+        return (spare,) if case.architectures == "foreign" else tuple(dict.fromkeys((*own, spare)))
+
+    def _target(self) -> Target:
+        toolchain, definition = self.toolchain, self.toolchain.definition
+        found = survey(self.compiler)
+        shim = Shim(
+            name=definition.name,
+            hip_version=".".join(map(str, hip_version(found.constants))),
+            architectures=toolchain.architectures,
+            compiler=toolchain.compiler_version,
+            library=toolchain.library.name if toolchain.library else "",
+            library_hash=toolchain.library_hash,
+            headers_hash=toolchain.headers_hash,
+            model=definition.model,
+        )
+        return Target(
+            shim, found, definition.kernels, definition.devices, definition.hints, toolchain.env
+        )

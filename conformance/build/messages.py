@@ -1,0 +1,50 @@
+"""Reads the messages of gcc, clang, nvcc and the linkers."""
+
+import re
+
+MOST_OUTPUT = 1500
+
+_ERROR = re.compile(
+    r"^(?P<kind>piece|helper):(?P<name>[\w./+-]+?)(?::\d+(?::\d+)?|\(\d+\)): "
+    r"(?:fatal |catastrophic )?error\b[^:\n]*: (?P<text>.*)$",
+    re.MULTILINE,
+)
+_MENTION = re.compile(r"piece:([\w./+-]+)")
+_ANY_ERROR = re.compile(r"(?:\berror\b[^:\n]*: |(?=undefined (?:reference|symbol)))(.+)", re.I)
+_MISSING_NAME = re.compile(
+    r"(?:undeclared identifier|unknown type name|no member(?: named)?) ['\"](\w+)['\"]"
+    r"|['\"](\w+)['\"] (?:is undefined|was not declared|does not name a type|undeclared|has not been)"
+)
+
+
+def errors_by_piece(output: str, kind: str = "piece") -> dict[str, str]:
+    """The errors that lie within each labelled piece. These are certainly that piece's."""
+    found: dict[str, dict[str, None]] = {}
+    for error in _ERROR.finditer(output):
+        if error["kind"] == kind:
+            found.setdefault(error["name"], {})[f"error: {error['text']}"] = None
+    return {name: "\n".join(lines)[:MOST_OUTPUT] for name, lines in found.items()}
+
+
+def mentioned_pieces(output: str) -> set[str]:
+    """The pieces that any message names, such as one that instantiated a faulty template."""
+    return set(_MENTION.findall(output))
+
+
+def first_error(output: str) -> str:
+    found = _ANY_ERROR.search(output)
+    return (found[1] if found else output.strip().partition("\n")[0])[:300]
+
+
+def missing_names(output: str) -> list[str]:
+    return [next(filter(None, groups)) for groups in _MISSING_NAME.findall(output)]
+
+
+def names_in_link_errors(output: str) -> set[str]:
+    """Every name that is undefined, or that refers to something undefined."""
+    # GNU ld also says "in function" before a warning, such as one about deprecation.
+    blocks = re.findall(
+        r"(?:in function .*\n)?.*undefined (?:reference|symbol).*(?:\n>>> {2,}.*|\n>>> ref.*)*",
+        output,
+    )
+    return {name.removeprefix("link_") for name in re.findall(r"\w+", "\n".join(blocks))}

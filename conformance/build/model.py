@@ -1,0 +1,70 @@
+"""What building gives, whether it happened here or on the machine that made a bundle."""
+
+from typing import Protocol
+
+from msgspec import Struct
+
+from conformance.results.model import Shim
+from conformance.toolchain.definition import Devices, Hint
+from conformance.verdicts import Verdict
+
+
+class Settled(Struct, frozen=True, omit_defaults=True):
+    """A verdict that needs no run."""
+
+    verdict: Verdict
+    reason: str = ""
+    output: str = ""
+    blocked_by: str = ""
+    owed: bool = True
+
+
+class Program(Struct, frozen=True):
+    path: str
+    case_ids: tuple[str, ...]
+    architectures: tuple[str, ...]
+
+
+class Unit(Struct, frozen=True):
+    """Each case of a unit is in one program, or settled."""
+
+    programs: tuple[Program, ...] = ()
+    settled: dict[str, Settled] = {}
+
+    def __add__(self, other: "Unit") -> "Unit":
+        return Unit(self.programs + other.programs, self.settled | other.settled)
+
+
+class Survey(Struct, frozen=True):
+    """What the shim's headers and library hold."""
+
+    constants: dict[str, int]
+    """The values of its status codes and version macros."""
+    presence: dict[str, Settled]
+    symbols: dict[str, str]
+    """The public name behind each symbol that the headers rename."""
+    links_program: str
+    """Refers to every function that links."""
+
+
+class Target(Struct, frozen=True):
+    """All that running needs to know about a shim."""
+
+    shim: Shim
+    survey: Survey
+    kernels: bool
+    devices: Devices
+    hints: tuple[Hint, ...]
+    env: dict[str, str]
+
+
+class Programs(Protocol):
+    """A compiler, or a bundle."""
+
+    @property
+    def target(self) -> Target: ...
+
+    def unit(self, name: str) -> Unit: ...
+
+    def split(self, program: Program) -> Unit | None:
+        """The same cases in smaller programs, or None where nothing can be built."""

@@ -1,0 +1,70 @@
+"""The verdicts of cases that cannot be built, and whose fault that is."""
+
+import re
+
+from conformance.api import snapshots
+from conformance.api.model import parse_version
+from conformance.api.owed import why_not_owed
+from conformance.build import messages
+from conformance.build.model import Settled, Survey
+from conformance.build.survey import hip_version
+from conformance.corpus.model import Case
+from conformance.toolchain.model import Toolchain
+from conformance.verdicts import ABSENT, Verdict
+
+
+def before_building(case: Case, survey: Survey, toolchain: Toolchain) -> Settled | None:
+    """What the survey and the shim's definition already say about a case."""
+    definition = toolchain.definition
+    presence = survey.presence
+    absent = {n: presence[n] for n in case.calls if n in presence and presence[n].verdict in ABSENT}
+    if case.function in absent:
+        return absent[case.function]
+    if hip_version(survey.constants) < parse_version(case.since) > (0,):
+        return _skipped(f"applies from HIP {case.since}")
+    if (case.has_kernels or case.standalone == "hip") and not definition.kernels:
+        return _skipped("the shim runs no kernels")
+    if case.architectures and not definition.architectures:
+        return _skipped("the shim has no architectures")
+    if case.standalone == "cmake" and not definition.cmake_package:
+        return _skipped("the shim offers no CMake package called hip")
+    for name, lack in absent.items():
+        if not lack.owed:
+            return _skipped(f"needs {name}, which the shim need not have")
+    for name, lack in absent.items():
+        return Settled(Verdict.BLOCKED, f"{name} is {lack.verdict}", blocked_by=name)
+    for header in (*case.headers, *re.findall(r"#include <(hip/.+)>", case.code)):
+        if not (toolchain.include / header).is_file():
+            return _missing_header(case, header, toolchain)
+    return None
+
+
+def after_failing(case: Case, failure: str, survey: Survey, helper: str = "") -> Settled:
+    """`failure` is about this case alone, or about its `helper`."""
+    output, cause = failure[: messages.MOST_OUTPUT], messages.first_error(failure)
+    missing = messages.missing_names(failure)
+    if case.function in missing and case.function not in snapshots.functions():
+        return Settled(Verdict.UNDECLARED, "not in the headers", output)
+    for name in missing:
+        if excuse := why_not_owed(name, hip_version(survey.constants)):
+            return _skipped(f"needs {name}: {excuse}")
+    if case.basis == "unspecified":
+        return Settled(Verdict.OBSERVED, f"does not compile: {cause}", output)
+    if helper:
+        return Settled(Verdict.BLOCKED, f"the helper {helper} does not compile: {cause}", output)
+    if case.function in messages.names_in_link_errors(failure):
+        return Settled(Verdict.UNLINKED, "declared, but not in the library", output)
+    return Settled(Verdict.BUILD_ERROR, cause, output)
+
+
+def _missing_header(case: Case, header: str, toolchain: Toolchain) -> Settled:
+    name, reason = header.removeprefix("hip/"), f"the shim has no {header}"
+    if case.function == name:
+        return Settled(Verdict.UNDECLARED, reason)
+    if toolchain.implemented is not None and name != "hip_runtime_api.h":
+        return _skipped(reason)
+    return Settled(Verdict.BLOCKED, reason, blocked_by=name)
+
+
+def _skipped(reason: str) -> Settled:
+    return Settled(Verdict.SKIPPED, reason)

@@ -1,0 +1,163 @@
+"""Asks the first two questions of every function: is it declared, and does it link?"""
+
+import re
+import struct
+from collections.abc import Collection
+from functools import partial
+
+from msgspec.structs import replace
+
+from conformance.api import snapshots
+from conformance.api.model import Api, Function, Version
+from conformance.api.owed import why_not_owed
+from conformance.build import messages
+from conformance.build.compiler import Built, Compiler
+from conformance.build.model import Settled, Survey
+from conformance.cache import digest, tree_digests
+from conformance.data_files import SNAPSHOTS
+from conformance.errors import UserError
+from conformance.toolchain.diagnose import explain_build
+from conformance.toolchain.locate import host_compiler
+from conformance.toolchain.model import Toolchain
+from conformance.verdicts import Verdict
+
+_VERSION_MACROS = ("HIP_VERSION_MAJOR", "HIP_VERSION_MINOR", "HIP_VERSION_PATCH")
+_LABEL_BYTES = 120
+_FORMS = ("own", "snapshot", "address", "anything")
+"""Ways to refer to a function, best first. Only C++-only headers get past the first."""
+
+
+def survey(compiler: Compiler) -> Survey:
+    key = digest("survey", compiler.identity, tree_digests(SNAPSHOTS))
+    found = compiler.cache.value(key, Survey, partial(_survey, compiler))
+    # The program is an entry of its own, which may have been evicted or damaged.
+    return found if compiler.cache.holds(found.links_program) else _survey(compiler)
+
+
+def hip_version(constants: dict[str, int]) -> Version:
+    return tuple(constants[name] for name in _VERSION_MACROS if name in constants)
+
+
+def own_api(toolchain: Toolchain) -> Api:
+    from conformance.api.parse import parse_headers  # A warm run has no need of pycparser.
+
+    prelude = toolchain.definition.api_prelude
+    compiler = host_compiler("c++")[0]
+    return parse_headers(compiler, toolchain.host_flags, toolchain.include, prelude)
+
+
+def _survey(compiler: Compiler) -> Survey:
+    toolchain = compiler.toolchain
+    has_rtc = _check_headers(compiler)
+    declared, constants = _declared(compiler, has_rtc)
+    try:
+        own = {function.name: function for function in own_api(toolchain).functions}
+    except UserError:
+        own = {}
+    symbols = {function.symbol: name for name, function in own.items() if function.symbol}
+    settled, program = _Linker(compiler, own, has_rtc).link(declared)
+    for name in snapshots.functions().keys() - declared:
+        if toolchain.implemented is None:
+            excuse = why_not_owed(name, hip_version(constants))
+        else:
+            excuse = "" if name in toolchain.implemented else "the model does not implement it"
+        reason = f"not in the headers; not owed: {excuse}" if excuse else "not in the headers"
+        settled[name] = Settled(Verdict.UNDECLARED, reason, owed=not excuse)
+    return Survey(constants, dict(sorted(settled.items())), symbols, str(program.program))
+
+
+def _check_headers(compiler: Compiler) -> bool:
+    """Stops unless the main header builds. Tells whether hiprtc's can be included too."""
+    from conformance.probes import render
+
+    toolchain = compiler.toolchain
+    flags = toolchain.architecture_flags(toolchain.architectures)
+    if (toolchain.include / "hip" / "hiprtc.h").is_file():
+        built = compiler.program(("empty", True), partial(render.links, [], True), flags)
+        if not built.failure:
+            return True
+    built = compiler.program(("empty", False), partial(render.links, [], False), flags)
+    if built.failure:
+        raise explain_build(toolchain.definition, built.failure)
+    return False
+
+
+def _declared(compiler: Compiler, has_rtc: bool) -> tuple[list[str], dict[str, int]]:
+    from conformance.probes import render
+
+    functions = list(snapshots.functions())
+    constants = [*snapshots.newest().status_names(), *_VERSION_MACROS]
+    while True:
+        source = partial(render.declarations, functions, constants, has_rtc)
+        built = compiler.object(("declared", functions, constants, has_rtc), source)
+        if not built.failure:
+            return functions, _read_constants(built.object.read_bytes())
+        missing = messages.errors_by_piece(built.failure)
+        if not missing:
+            raise explain_build(compiler.toolchain.definition, built.failure)
+        functions = [name for name in functions if name not in missing]
+        constants = [name for name in constants if name not in missing]
+
+
+def _read_constants(object_file: bytes) -> dict[str, int]:
+    values = {}
+    for found in re.finditer(rb"constant:(\w+)\0\0\0\0", object_file):
+        values[found[1].decode()] = struct.unpack_from(
+            "=q", object_file, found.start() + _LABEL_BYTES
+        )[0]
+    if values.get("hipSuccess") is None:
+        raise UserError(
+            "the shim's status codes cannot be read from what its compiler makes",
+            "check that hip_runtime.h defines hipSuccess, and turn link-time optimisation off",
+        )
+    return values
+
+
+class _Linker:
+    def __init__(self, compiler: Compiler, own: dict[str, Function], has_rtc: bool) -> None:
+        self.compiler, self.own, self.has_rtc = compiler, own, has_rtc
+        self.settled: dict[str, Settled] = {}
+
+    def link(self, names: Collection[str]) -> tuple[dict[str, Settled], Built]:
+        forms = {name: 0 if name in self.own else 1 for name in names}
+        while (built := self._build(forms)).failure:
+            for name, failure in self._culprits(forms, built.failure).items():
+                self._give_up_form(name, failure, forms)
+        return self.settled | dict.fromkeys(forms, Settled(Verdict.PASS)), built
+
+    def _give_up_form(self, name: str, failure: str, forms: dict[str, int]) -> None:
+        if messages.names_in_link_errors(failure):
+            self.settled[name] = Settled(Verdict.UNLINKED, "declared, but not in the library")
+        elif forms[name] + 1 < len(_FORMS):
+            forms[name] += 1
+            return
+        else:
+            reason = "declared, but only as C++ that no generated call fits; its cases decide"
+            self.settled[name] = Settled(Verdict.SKIPPED, reason)
+        del forms[name]
+
+    def _culprits(self, forms: dict[str, int], failure: str) -> dict[str, str]:
+        if errors := messages.errors_by_piece(failure):
+            return errors
+        named = messages.names_in_link_errors(failure) | messages.mentioned_pieces(failure)
+        found = [n for n in forms if n in named or (n in self.own and self.own[n].symbol in named)]
+        if found or len(forms) == 1:
+            return dict.fromkeys(found or forms, failure)
+        items = list(forms.items())
+        for half in (dict(items[: len(items) // 2]), dict(items[len(items) // 2 :])):
+            if half and (built := self._build(half)).failure:
+                return self._culprits(half, built.failure)
+        raise explain_build(self.compiler.toolchain.definition, failure)
+
+    def _build(self, forms: dict[str, int]) -> Built:
+        from conformance.probes import render
+
+        calls = [(self._signature(name, form), _FORMS[form]) for name, form in forms.items()]
+        toolchain = self.compiler.toolchain
+        flags = toolchain.architecture_flags(toolchain.architectures)
+        source = partial(render.links, calls, self.has_rtc)
+        return self.compiler.program(("links", calls, self.has_rtc), source, flags)
+
+    def _signature(self, name: str, form: int) -> Function:
+        function = self.own[name] if _FORMS[form] == "own" else snapshots.functions()[name]
+        return replace(function, area="", codes=())

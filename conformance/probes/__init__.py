@@ -1,0 +1,1 @@
+"""The C++ that asks a shim its questions, rendered by Jinja."""

@@ -1,0 +1,65 @@
+"""Renders probes. Each piece of one has a `#line` label, so that an error names its piece."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from conformance.api import snapshots
+from conformance.api.model import RTC_HEADER, Function
+from conformance.corpus import cpp, expectations
+from conformance.corpus.model import LAUNCH, Case
+from conformance.data_files import PACKAGE
+from conformance.templates import environment
+
+_TEMPLATES = environment(PACKAGE / "probes" / "templates")
+
+
+def unit(cases: Sequence[Case], helpers: Mapping[str, str], can_clear_errors: bool) -> str:
+    headers = sorted({header for case in cases for header in case.headers})
+    return _render(
+        "unit.cpp.j2",
+        cases=cases,
+        helpers={name: helpers[name] for case in cases for name in case.helpers},
+        headers=headers,
+        uses_rtc=RTC_HEADER in headers,
+        can_clear_errors=can_clear_errors,
+        announced=announced,
+    )
+
+
+def declarations(functions: Iterable[str], constants: Iterable[str], has_rtc: bool) -> str:
+    return _render("declared.cpp.j2", functions=functions, constants=constants, has_rtc=has_rtc)
+
+
+def links(calls: Iterable[tuple[Function, str]], has_rtc: bool) -> str:
+    """Each function with the form of reference to make."""
+    return _render("links.cpp.j2", calls=calls, has_rtc=has_rtc)
+
+
+def reproducer(case: Case, helpers: Mapping[str, str], commands: Sequence[str]) -> str:
+    used = {name: helpers[name] for name in case.helpers}
+    return _render(
+        "repro.cpp.j2",
+        case=case,
+        helpers=used,
+        names=cpp.names("\n".join([case.globals, case.code, *used.values()])),
+        expected={name: expectations.describe(e) for name, e in case.expect.items()},
+        commands=commands,
+    )
+
+
+def announced(code: str) -> str:
+    """The code with each call of HIP wrapped, so that the probe reports it before making it."""
+    api = snapshots.functions()
+    edits = []
+    for name, opening, _ in cpp.calls(code):
+        if name[0] == LAUNCH:
+            edits.append((name.start(), opening.end(), "ANNOUNCE_LAUNCH("))
+        elif name[0] in api:
+            edits.append((name.start(), opening.end(), f"ANNOUNCE({name[0]}, "))
+    for start, end, text in sorted(edits, reverse=True):
+        code = code[:start] + text + code[end:]
+    return code
+
+
+def _render(template: str, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(values)

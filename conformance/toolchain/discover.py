@@ -1,0 +1,167 @@
+"""Turns a shim's definition into its toolchain."""
+
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from conformance import files, processes
+from conformance.cache import Cache, digest, file_digest, tree_digests
+from conformance.errors import UserError
+from conformance.toolchain import from_source
+from conformance.toolchain.definition import Compiler, Definition, read_definition
+from conformance.toolchain.locate import locate
+from conformance.toolchain.model import Toolchain
+from conformance.toolchain.placeholders import Placeholders
+
+# hipcc and nvcc start their tools through a shell.
+_SHELL_SYNTAX = re.compile(r"""[$`"'\\;&|<>\n]""")
+_PLAIN_WORD = re.compile(r"[\w@%+=:,./-]*")
+_ARCHITECTURE = re.compile(r"\w[\w:+-]*", re.ASCII)
+_COMPILER_VARIABLE = re.compile(
+    r"HIPCC_\w+|HIP_CLANG_\w+|HIP_DEVICE_LIB_PATH|DEVICE_LIB_PATH|NVCC_\w+|CCC_OVERRIDE_OPTIONS"
+    r"|CPATH|C_INCLUDE_PATH|CPLUS_INCLUDE_PATH|LIBRARY_PATH|CC|CXX"
+)
+
+
+def discover(shim: str, root: Path | None, architectures: Sequence[str], cache: Cache) -> Toolchain:
+    definition, here = read_definition(shim)
+    folders, implemented = {"here": here}, None
+    if definition.source:
+        folders["root"], implemented = from_source.install(definition.source, cache)
+    else:
+        folders |= _installations(definition, root)
+    fill = Placeholders(definition.name, folders, {})
+    fill = Placeholders(definition.name, folders, _settings(definition, fill))
+    compiler = _compiler(definition, fill)
+    command = fill.words(compiler.command)
+    library = _library(definition, fill)
+    optional = [f for f, found in definition.optional_libraries.items() if fill.files(found)]
+    include = Path(fill.text(definition.include))
+    if not (include / "hip" / "hip_runtime.h").is_file():
+        raise UserError(
+            f"{include} has no hip/hip_runtime.h", "install the shim's headers, or give --shim-root"
+        )
+    env = {name: fill.text(value) for name, value in definition.env.items()}
+    targets = _architectures(definition, architectures, fill)
+    version = _compiler_version(command, env, definition, targets)
+    library_hash = file_digest(library) if library else ""
+    headers_hash = digest(tree_digests(include / "hip"))
+    compile_flags, link_flags = fill.words(compiler.compile), fill.words(compiler.link)
+    host_flags = fill.words(definition.host_flags)
+    return Toolchain(
+        definition=definition,
+        root=folders.get("root", here),
+        include=include,
+        compile=(*command, *compile_flags),
+        link=tuple(command),
+        libraries=(*link_flags, *fill.words(optional)),
+        host_flags=tuple(host_flags),
+        env=env,
+        architectures=targets,
+        library=library,
+        carried=tuple(fill.files(definition.carry)),
+        implemented=implemented,
+        compiler_version=version,
+        library_hash=library_hash,
+        headers_hash=headers_hash,
+        identity=digest(
+            [command, compile_flags, link_flags, optional, host_flags, env, targets],
+            [definition.architectures, definition.kernels, definition.cmake_package],
+            [version, library_hash, headers_hash, sorted(implemented or ())],
+            [file_digest(path) for path in fill.files(definition.identity)],
+            _stamp(command[0]),
+            sorted(item for item in os.environ.items() if _COMPILER_VARIABLE.fullmatch(item[0])),
+        ),
+    )
+
+
+def _installations(definition: Definition, root: Path | None) -> dict[str, Path]:
+    folders = {"root": root.resolve()} if root else {}
+    for name, place in definition.find.items():
+        is_root = name == "root"
+        folders[name] = locate(place, root if is_root else None, is_root, definition.guide)
+    for folder in folders.values():
+        if found := _SHELL_SYNTAX.search(str(folder)):
+            raise UserError(
+                f"{str(folder)!r} holds {found[0]!r}, which a compiler could hand to a shell",
+                "install the shim under a plainer path",
+            )
+    return folders
+
+
+def _settings(definition: Definition, fill: Placeholders) -> dict[str, str]:
+    """The NAME=value lines in which some shims record how they were configured."""
+    paths = fill.files([definition.settings] if definition.settings else [])
+    text = files.read_text(paths[0], files.MOST_TOML_BYTES) if paths else ""
+    return dict(re.findall(r"^(\w+)=(.*)$", text, re.MULTILINE))
+
+
+def _compiler(definition: Definition, fill: Placeholders) -> Compiler:
+    passed_over = []
+    for compiler in definition.compilers:
+        try:
+            words = fill.words([*compiler.command, *compiler.compile, *compiler.link])
+        except UserError as error:
+            if len(definition.compilers) == 1:
+                raise
+            passed_over.append(error.cause)
+            continue
+        if not shutil.which(words[0]):
+            passed_over.append(f"no {words[0]}")
+        elif compiler.plain_paths and not all(map(_PLAIN_WORD.fullmatch, words)):
+            passed_over.append(f"{words[0]} cannot take a path with spaces or brackets")
+        else:
+            return compiler
+    raise UserError(
+        f"{definition.name} has no compiler ({'; '.join(passed_over)})",
+        f"install the shim's compiler {definition.guide and f'({definition.guide})'}".strip(),
+    )
+
+
+def _library(definition: Definition, fill: Placeholders) -> Path | None:
+    found = fill.files(definition.library)
+    if definition.library and not found:
+        raise UserError(
+            f"the library {fill.text(definition.library[0])} is missing",
+            "install the shim's runtime, with its development files",
+        )
+    return found[0] if found else None
+
+
+def _architectures(
+    definition: Definition, asked: Sequence[str], fill: Placeholders
+) -> tuple[str, ...]:
+    table = definition.architectures
+    names = [name.strip() for value in asked for name in value.split(",")]
+    if table is None:
+        if names:
+            raise UserError(f"{definition.name} has no architectures", "drop --offload-arch")
+        return ()
+    for name in names:
+        if not _ARCHITECTURE.fullmatch(name):
+            raise UserError(f"{name!r} is no architecture", f"write it like {table.default[0]}")
+    for command in table.detect:
+        if not names and (done := processes.run(fill.words(command), seconds=20)).status == 0:
+            words = [word.replace(".", "") for word in done.output.split()]
+            # gfx000 is how ROCm lists the CPU.
+            found = [w for w in words if _ARCHITECTURE.fullmatch(w) and re.search("[1-9]", w)]
+            names = [table.prefix + name for name in found]
+    return tuple(dict.fromkeys(names or table.default))
+
+
+def _compiler_version(
+    command: list[str], env: dict[str, str], definition: Definition, targets: Sequence[str]
+) -> str:
+    # ROCm 5's hipcc looks for a GPU, even to print its version, unless it is given a target.
+    flags = definition.architectures.flags if definition.architectures else ()
+    target = [flag.replace("{arch}", targets[0]) for flag in flags if "{arch}" in flag]
+    lines = processes.run([*command, *target, "--version"], env=env, seconds=60).output.splitlines()
+    named = [line for line in lines if re.search(r"clang version|release \d", line)]
+    return next(iter(named or lines), "").strip()
+
+
+def _stamp(program: str) -> tuple[int, int]:
+    status = Path(shutil.which(program) or program).stat()
+    return status.st_size, status.st_mtime_ns

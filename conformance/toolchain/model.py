@@ -1,0 +1,42 @@
+"""A shim as it is installed on this machine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance.toolchain.definition import Definition
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    definition: Definition
+    root: Path
+    include: Path
+    compile: tuple[str, ...]
+    """The compiler with its flags, but for the architectures."""
+    link: tuple[str, ...]
+    libraries: tuple[str, ...]
+    """The flags that follow the objects when linking."""
+    host_flags: tuple[str, ...]
+    env: dict[str, str]
+    architectures: tuple[str, ...]
+    library: Path | None
+    carried: tuple[Path, ...]
+    implemented: frozenset[str] | None
+    """For a shim that is built from source, which owes only this."""
+    compiler_version: str
+    library_hash: str
+    headers_hash: str
+    identity: str
+    """Changes with anything that could change a probe."""
+
+    def architecture_flags(self, names: Sequence[str], foreign: bool = False) -> list[str]:
+        table = self.definition.architectures
+        if table is None:
+            return []
+        flags = table.foreign_flags if foreign and table.foreign_flags else table.flags
+        return [
+            flag.replace("{arch}", name).replace("{number}", name.removeprefix(table.prefix))
+            for name in names
+            for flag in flags
+        ]
