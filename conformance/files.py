@@ -102,9 +102,24 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             return
         _replace(path.resolve(), data)
     except OSError as error:
-        raise UserError(
-            f"cannot write {path}: {error.strerror}", "choose a writable place with free space"
-        ) from None
+        raise cannot_write(path, error.strerror) from None
+
+
+def check_writable(path: Path) -> None:
+    """Says so before the work, not after it."""
+    if path.is_dir():
+        raise cannot_write(path, "it is a folder")
+    if path.exists() and not path.is_file():
+        return
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise cannot_write(path, error.strerror) from None
+
+
+def cannot_write(path: Path, cause: str | None) -> UserError:
+    return UserError(f"cannot write {path}: {cause}", "choose a writable place with free space")
 
 
 def _replace(path: Path, data: bytes) -> None:

@@ -45,3 +45,9 @@ def format_api(api: Api) -> str:
             text = msgspec.json.format(msgspec.json.encode(value), indent=1).decode()
         sections.append(f'"{key}": {text}')
     return "{\n" + ",\n".join(sections) + "\n}\n"
+
+
+@cache
+def status_names() -> list[str]:
+    """Where a code has two names, the usual one comes first."""
+    return newest().status_names()

@@ -1,7 +1,7 @@
 """Builds units, and sets apart the cases that do not build, so that they sink no others."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from conformance.build import messages, ruled_out, standalone
 from conformance.build.compiler import Compiler
@@ -15,10 +15,18 @@ from conformance.verdicts import Verdict
 
 
 class Builder:
-    def __init__(self, toolchain: Toolchain, corpus: Corpus, cache: Cache, jobs: int) -> None:
+    def __init__(
+        self,
+        toolchain: Toolchain,
+        corpus: Corpus,
+        cache: Cache,
+        jobs: int,
+        progress: Callable[[str], None],
+    ) -> None:
+        """`progress` hears of each thing that has to be compiled."""
         self.toolchain = toolchain
         self.corpus = corpus
-        self.compiler = Compiler(toolchain, cache, jobs)
+        self.compiler = Compiler(toolchain, cache, jobs, progress)
         self.units: dict[str, list[Case]] = defaultdict(list)
         self.units[SETUP] = list(corpus.setup.values())
         for case in corpus.cases.values():
@@ -53,6 +61,7 @@ class Builder:
         def source() -> str:
             from conformance.probes import render  # A warm run has no need of Jinja.
 
+            self.compiler.progress(f"compiling {cases[0].unit} ({len(cases)} cases)")
             return render.unit(members, helpers, can_clear)
 
         key = ([(c.id, c.code, c.globals, c.headers) for c in members], helpers, can_clear)

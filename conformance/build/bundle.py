@@ -74,9 +74,7 @@ def write_bundle(
                 folder.rename(Path(scratch) / "old")
             draft.rename(folder)
     except OSError as error:
-        raise UserError(
-            f"cannot write {folder}: {error.strerror}", "choose a writable place with free space"
-        ) from None
+        raise files.cannot_write(folder, error.strerror) from None
 
 
 class Bundle:

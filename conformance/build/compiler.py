@@ -38,7 +38,10 @@ class Built:
 
 
 class Compiler:
-    def __init__(self, toolchain: Toolchain, cache: Cache, jobs: int) -> None:
+    def __init__(
+        self, toolchain: Toolchain, cache: Cache, jobs: int, progress: Callable[[str], None]
+    ) -> None:
+        self.progress = progress
         self.toolchain = toolchain
         self.cache = cache
         self._jobs = threading.BoundedSemaphore(jobs)

@@ -48,6 +48,7 @@ def own_api(toolchain: Toolchain) -> Api:
 
 def _survey(compiler: Compiler) -> Survey:
     toolchain = compiler.toolchain
+    compiler.progress(f"asking {toolchain.definition.name} what it declares and links")
     has_rtc = _check_headers(compiler)
     declared, constants = _declared(compiler, has_rtc)
     try:

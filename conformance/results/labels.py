@@ -38,3 +38,17 @@ def made_unique(names: Sequence[str], separator: str) -> list[str]:
             candidate = f"{name}{separator}{number}"
         taken[candidate] = None
     return list(taken)
+
+
+def described(run: Run) -> str:
+    """What was measured, on one line."""
+    shim = run.shim
+    name = f"{shim.name} {shim.version}".strip()
+    parts = [
+        f"{name} (a model: evidence for nothing)" if shim.model else name,
+        shim.hip_version and f"HIP {shim.hip_version}",
+        "" if shim.model else shim.backend,
+        "no device" if run.no_device else shim.device,
+        "emulated" if shim.emulated else "",
+    ]
+    return ", ".join(filter(None, parts))

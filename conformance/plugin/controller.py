@@ -1,0 +1,151 @@
+"""Sets a run up once, gathers its results, writes its files and gives its exit status."""
+
+import os
+import signal
+import sys
+from collections.abc import Generator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pytest
+
+from conformance.cache import Cache
+from conformance.corpus.load import load_corpus
+from conformance.errors import UserError
+from conformance.options import parse_shard
+from conformance.plugin import summary
+from conformance.plugin.arguments import describe_selection, options_from
+from conformance.plugin.executor import HANDOVER, Executor, Handover, select
+from conformance.plugin.items import attached_result
+from conformance.recording import Recording, heading_of
+from conformance.results.baseline import Baseline, read_baseline
+from conformance.results.gate import FAILED, NOTHING_CONCLUDED, gate
+from conformance.session import open_session
+from conformance.verdicts import Verdict
+
+
+class Controller:
+    def __init__(self, config: pytest.Config, executor: Executor) -> None:
+        self.config, self.executor = config, executor
+        # We write JUnit ourselves: pytest would name tests after paths, and know no verdicts.
+        junit, config.option.xmlpath = getattr(config.option, "xmlpath", None), None
+        self._junit = Path(junit).expanduser() if junit else None
+        if getattr(config.option, "dist", "no") in ("load", "worksteal"):
+            config.option.dist = "loadscope"
+        # Compilers report from other threads, also while pytest captures a test's output.
+        self._terminal = os.dup(2)
+        config.add_cleanup(lambda: os.close(self._terminal))
+        self._recording: Recording | None = None
+        self._handover: Handover | None = None
+        self._expected: set[str] = set()
+        self._others_failed = False
+        self._closing_lines: list[str] = []
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self) -> None:
+        self._handle(signal.SIGTERM, signal.default_int_handler)
+        try:
+            self._begin()
+        except UserError as error:
+            self.executor.resources.close()
+            print(f"error: {error}", file=sys.stderr)
+            pytest.exit("nothing was run", NOTHING_CONCLUDED)
+        except KeyboardInterrupt:
+            pytest.exit("interrupted during set-up", NOTHING_CONCLUDED)
+
+    def pytest_report_header(self) -> list[str]:
+        return summary.header(self._recording.heading) if self._recording else []
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput[HANDOVER] = msgspec.json.encode(self._handover).decode()
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
+        self._expect(ids)
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self._expect([item.nodeid for item in session.items])
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if (result := attached_result(report)) and self._recording:
+            self._recording.add(result)
+        elif report.failed:
+            self._others_failed = True
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
+        if self._recording and self._handover:
+            # A second signal must not cost the files that the first one is waiting for.
+            self._handle(signal.SIGINT, signal.SIG_IGN)
+            self._handle(signal.SIGTERM, signal.SIG_IGN)
+            try:
+                self.executor.resources.close()
+                session.exitstatus = self._finish(self._recording, self._handover.baseline)
+            except UserError as error:
+                self._closing_lines.append(f"error: {error}")
+                session.exitstatus = NOTHING_CONCLUDED
+        return (yield)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:
+        yield
+        if self._closing_lines:
+            terminalreporter.section("hip-conformance")
+        for line in self._closing_lines:
+            terminalreporter.write_line(line)
+
+    def _begin(self) -> None:
+        given, options = self.config.option, options_from(self.config)
+        selected = select(self.config, load_corpus(options.case_folders, Cache()))
+        if given.collectonly:
+            self.executor.selected = selected
+            return
+        baseline = read_baseline(given.baseline) if given.baseline else Baseline()
+        if given.resume and not given.results:
+            raise UserError("--resume does not know which run", "give the same --results as before")
+        session = self.executor.resources.enter_context(open_session(options, self._progress))
+        shard = parse_shard(given.shard) if given.shard else None
+        heading = heading_of(session, describe_selection(self.config), shard)
+        self._recording = Recording(
+            heading, given.results, self._junit, given.resume, given.keep_private
+        )
+        self._handover = Handover(
+            shim=session.station.options.shim,
+            machine=session.station.machine,
+            folder=str(session.station.folder),
+            suite_digest=session.corpus.digest,
+            selected=selected,
+            baseline=baseline,
+            earlier=dict(self._recording.results),
+        )
+        self.executor.begin(session, self._handover, self._recording.add)
+
+    def _handle(self, number: signal.Signals, handler: Any) -> None:
+        self.config.add_cleanup(partial(_restore, number, signal.signal(number, handler)))
+
+    def _expect(self, node_ids: Sequence[str]) -> None:
+        ours = {selected.id for selected in self.executor.selected}
+        self._expected |= ours & {node_id.rpartition("::")[2] for node_id in node_ids}
+
+    def _progress(self, message: str) -> None:
+        if self.config.option.verbose >= 0:
+            os.write(self._terminal, f"[{message}]\n".encode(errors="replace"))
+
+    def _finish(self, recording: Recording, baseline: Baseline) -> int:
+        order = [s.id for s in self.executor.selected if s.id in self._expected]
+        run = recording.run(order)
+        outcome = gate(run, baseline, self.config.option.strict_baseline)
+        self._closing_lines = summary.closing(run, outcome, self.config.option.strict_baseline)
+        self._closing_lines += [f"wrote {path}" for path in recording.write(run, baseline)]
+        has_errors = any(result.verdict is Verdict.ERROR for result in run.results)
+        most_failures = self.config.option.maxfail
+        if most_failures and len(outcome.regressions) >= most_failures and not has_errors:
+            return FAILED
+        return max(outcome.status, FAILED) if self._others_failed else outcome.status
+
+
+def _restore(number: signal.Signals, handler: Any) -> None:
+    signal.signal(number, handler)

@@ -1,0 +1,54 @@
+"""What the terminal says before and after a run."""
+
+from collections import Counter, defaultdict
+
+from conformance.results.gate import Gate, why_inconclusive
+from conformance.results.labels import described
+from conformance.results.model import Result, Run
+from conformance.results.score import score
+from conformance.verdicts import Verdict
+
+_NOT_OWED = "not owed"
+_MOST_LISTED = 20
+
+
+def header(run: Run) -> list[str]:
+    lines = [f"shim: {described(run)}"]
+    if run.shim.device_count > 1 and not run.no_device:
+        count = run.shim.device_count
+        lines.append(f"measuring device {run.shim.device_index} of {count}; --device picks another")
+    return lines
+
+
+def closing(run: Run, outcome: Gate, is_strict: bool) -> list[str]:
+    lines = [described(run), *_by_area(run.results)]
+    if found := score(run):
+        lines.append(f"{found.conforming} of {found.total} functions conform")
+    if outcome.known:
+        lines.append(f"{len(outcome.known)} known faults, {len(outcome.regressions)} regressions")
+    for word, entries in (("fixed", outcome.fixed), ("stale", outcome.stale)):
+        lines += [f"{word} in the baseline: {entry.key}" for entry in entries[:_MOST_LISTED]]
+        if len(entries) > _MOST_LISTED:
+            lines.append(f"and {len(entries) - _MOST_LISTED} more {word} entries")
+    if is_strict and (outcome.fixed or outcome.stale):
+        lines.append("--strict-baseline fails on these; `hip-conformance baseline` removes them")
+    errors = Counter(result.reason for result in run.results if result.verdict is Verdict.ERROR)
+    lines += [f"error in {count} cases: {reason}" for reason, count in errors.most_common(3)]
+    if why := why_inconclusive(run):
+        lines.append(f"not a conclusive run: {why if run.results else 'no case ran'}")
+    return lines
+
+
+def _by_area(results: tuple[Result, ...]) -> list[str]:
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for result in results:
+        for row in (result.area, "total"):
+            counts[row][result.verdict if result.owed else _NOT_OWED] += 1
+    columns = [name for name in (*Verdict, _NOT_OWED) if counts["total"][name]]
+    rows = [*sorted(counts.keys() - {"total"}), "total"] if results else []
+    width = max(map(len, rows), default=0)
+    table = [["area", *columns], *([r, *(str(counts[r][c] or ".") for c in columns)] for r in rows)]
+    return [
+        "  ".join([name.ljust(width), *map(str.rjust, cells, (max(len(c), 5) for c in columns))])
+        for name, *cells in (table if rows else [])
+    ]

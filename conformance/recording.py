@@ -1,0 +1,72 @@
+"""Gathers a run's results, and writes its journal, run file and JUnit."""
+
+import shlex
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from conformance import files
+from conformance.corpus.load import suite_of
+from conformance.results import privacy
+from conformance.results.baseline import Baseline
+from conformance.results.journal import Journal, earlier_results
+from conformance.results.model import Result, Run
+from conformance.results.runfile import write_run
+from conformance.session import Session
+
+
+def heading_of(session: Session, selection: str = "", shard: tuple[int, int] | None = None) -> Run:
+    devices, options = session.programs.target.devices, session.station.options
+    return Run(
+        shim=session.station.machine.shim,
+        suite=suite_of(session.corpus),
+        date=datetime.now(UTC).isoformat(timespec="seconds"),
+        complete=False,
+        no_device=options.no_device,
+        selection=selection,
+        shard=shard,
+        launcher=shlex.join(options.launcher),
+        environment=privacy.allowed_environment(
+            [devices.mask, *devices.other_masks, *devices.recorded]
+        ),
+        results=(),
+    )
+
+
+class Recording:
+    def __init__(
+        self, heading: Run, path: Path | None, junit: Path | None, resume: bool, private: bool
+    ) -> None:
+        self.heading = heading if private else privacy.scrubbed_run(heading)
+        self._path, self._junit, self._keeps_private = path, junit, private
+        for output in filter(None, [path, junit]):
+            files.check_writable(output)
+        earlier = earlier_results(path, self.heading) if path and resume else []
+        self.results = {result.id: result for result in earlier}
+        # A device such as /dev/stdout can have no journal beside it.
+        is_plain = path and (path.is_file() or not path.exists())
+        self._journal = Journal(path, self.heading, earlier) if path and is_plain else None
+
+    def add(self, result: Result) -> None:
+        if result.id not in self.results:
+            kept = result if self._keeps_private else privacy.scrubbed_result(result)
+            self.results[result.id] = kept
+            if self._journal:
+                self._journal.add(kept)
+
+    def run(self, expected: Sequence[str]) -> Run:
+        results = tuple(self.results[i] for i in expected if i in self.results)
+        return replace(self.heading, results=results, complete=0 < len(results) == len(expected))
+
+    def write(self, run: Run, baseline: Baseline) -> list[Path]:
+        if self._path:
+            write_run(run, self._path)
+        if self._journal:
+            self._journal.close(keep=not run.complete)
+        if self._junit:
+            from conformance.results.junit import format_junit  # Most runs write none.
+
+            files.write_atomically(self._junit, format_junit([run], baseline))
+        return [path for path in (self._path, self._junit) if path]

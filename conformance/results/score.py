@@ -1,0 +1,111 @@
+"""Each function's standing in a run, and the one score."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from conformance.api import snapshots
+from conformance.results.gate import is_narrowed, why_inconclusive
+from conformance.results.model import Result, Run
+from conformance.verdicts import ABSENT, HARMLESS, Verdict
+
+DEFINITION = (
+    "A function conforms when every scored case that applies to it passes, at least one of those"
+    " observes an effect (something other than a status), and it blocks no other function's case."
+    " The score is the number of conforming functions among those of the HIP 7.2 API for which the"
+    " suite has an effect case. Every column has the same denominator, whatever version it claims."
+)
+
+_WORST_FIRST = (
+    Verdict.CRASH, Verdict.TIMEOUT, Verdict.FAIL, Verdict.UNSUPPORTED, Verdict.UNDECLARED,
+    Verdict.UNLINKED, Verdict.BUILD_ERROR, Verdict.FLAKY, Verdict.BLOCKED, Verdict.ERROR,
+)  # fmt: skip
+
+
+class Standing(StrEnum):
+    """What a function's row shows, where no verdict of one of its cases says it."""
+
+    CONFORMS = "conforms"
+    BLOCKS = "blocks"
+    LINKS = "links"
+    UNTESTED = "untested"
+    NOT_MEASURED = "not-measured"
+
+
+STANDING_MEANINGS = {
+    Standing.CONFORMS: "Every scored case passes, and one of them observes an effect",
+    Standing.BLOCKS: "Its own cases found nothing, but it failed within another function's case",
+    Standing.LINKS: "Declared and links; its behaviour was not measured",
+    Standing.UNTESTED: "No fault was seen, but no effect was observed either",
+    Standing.NOT_MEASURED: "The run has no result for it",
+}
+
+
+@dataclass(frozen=True)
+class Score:
+    conforming: int
+    total: int
+
+    @property
+    def percent(self) -> int:
+        """Rounded down, so that 100 means all."""
+        return 100 * self.conforming // self.total
+
+
+def standings(run: Run) -> dict[str, Standing | Verdict]:
+    by_function = defaultdict(list)
+    for result in run.results:
+        by_function[result.function].append(result)
+    blockers = {r.blocked_by for r in run.results if r.verdict is Verdict.BLOCKED} - {""}
+    return {
+        function: _standing(by_function[function], function in blockers, run.no_device)
+        for function in [*by_function, *sorted(blockers - by_function.keys())]
+    }
+
+
+def scored_functions(runs: Sequence[Run]) -> frozenset[str]:
+    api = snapshots.functions()
+    results = (result for run in runs for result in run.results)
+    return frozenset(r.function for r in results if r.effect and r.function in api)
+
+
+def why_unscored(run: Run) -> str:
+    if run.no_device:
+        return "no device"
+    return why_inconclusive(run) or ("part of the suite" if is_narrowed(run) else "")
+
+
+def score(run: Run, among: Collection[str] | None = None) -> Score | None:
+    among = scored_functions([run]) if among is None else among
+    if why_unscored(run) or not among:
+        return None
+    found = standings(run)
+    return Score(sum(found.get(function) is Standing.CONFORMS for function in among), len(among))
+
+
+def confirmed_cases(runs: Sequence[Run]) -> frozenset[str]:
+    """A case is confirmed once a real shim has passed it."""
+    results = (result for run in runs if not run.shim.model for result in run.results)
+    return frozenset(result.id for result in results if result.verdict is Verdict.PASS)
+
+
+def _standing(results: list[Result], blocks: bool, no_device: bool) -> Standing | Verdict:
+    scored = [result for result in results if result.basis != "unspecified"]
+    for result in scored:
+        if result.is_presence and result.verdict in ABSENT:
+            return result.verdict
+    faults = {result.verdict for result in scored} - HARMLESS
+    worst = next((verdict for verdict in _WORST_FIRST if verdict in faults), None)
+    if blocks and worst in (None, Verdict.BLOCKED):
+        return Standing.BLOCKS
+    if worst:
+        return worst
+    passed = [result for result in scored if result.verdict is Verdict.PASS]
+    if no_device and any(result.is_presence for result in passed):
+        return Standing.LINKS
+    if any(result.effect for result in passed):
+        return Standing.CONFORMS
+    if any(r.verdict is not Verdict.SKIPPED for r in results if not r.is_presence):
+        return Standing.UNTESTED
+    return Standing.LINKS if passed else Standing.NOT_MEASURED

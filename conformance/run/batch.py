@@ -1,0 +1,69 @@
+"""Runs many cases in few processes, and trusts only what a process that ended well has said."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from conformance.build.model import Program
+from conformance.corpus.model import Case
+from conformance.run.judge import Judged
+from conformance.run.station import Station
+from conformance.run.trace import Trace
+from conformance.verdicts import HARMLESS, Verdict
+
+
+@dataclass(frozen=True)
+class Outcome:
+    case: Case
+    judged: Judged
+    was_tainted: bool = False
+    """An earlier case of its process stopped halfway, so this may not be its own answer."""
+
+    @property
+    def is_surprise(self) -> bool:
+        return is_surprise(self.judged)
+
+
+def is_surprise(judged: Judged) -> bool:
+    """A plain refusal is none: it leaves the process as it was."""
+    return judged.result.verdict not in HARMLESS and judged.result.got != "hipErrorNotSupported"
+
+
+def run_batch(
+    station: Station, program: Program, cases: Sequence[Case], goes_on: Callable[[], bool]
+) -> Iterator[Outcome]:
+    """One outcome for each case, in any order, while `goes_on`."""
+    waiting = [list(cases)]
+    while waiting and goes_on():
+        if not (batch := waiting.pop()):
+            continue
+        outcomes, ended_well = _one_process(station, program, batch)
+        done, last = batch[: len(outcomes)], outcomes[-1]
+        waiting.append(batch[len(outcomes) :])
+        if ended_well or len(done) == 1:
+            yield from outcomes
+        elif last.is_surprise:
+            yield last
+            waiting.append(done[:-1])
+        else:
+            # It died at exit, and any of its cases may be why.
+            waiting += [done[: len(done) // 2], done[len(done) // 2 :]]
+
+
+def _one_process(
+    station: Station, program: Program, cases: Sequence[Case]
+) -> tuple[list[Outcome], bool]:
+    """Goes as far as the first surprise, and tells whether the process then ended well."""
+    judge, outcomes, is_tainted, trace = station.judge, [], False, Trace()
+    with station.probe(program, cases) as probe:
+        for case in cases:
+            trace = probe.ask(case.id, station.seconds(case))
+            outcomes.append(Outcome(case, judge(case, trace), is_tainted))
+            if outcomes[-1].is_surprise or not probe.is_alive:
+                break
+            is_tainted |= outcomes[-1].judged.result.verdict is not Verdict.PASS
+        events = len(trace.events)
+        was_alive = probe.is_alive
+        probe.close(station.seconds(outcomes[-1].case))
+    if len(outcomes) == 1:
+        return [Outcome(cases[0], judge(cases[0], trace))], True
+    return outcomes, was_alive and len(trace.events) == events

@@ -1,0 +1,101 @@
+"""A shim on one device: runs cases there, and judges each attempt."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import Struct
+
+from conformance.build.model import Program, Target
+from conformance.build.survey import hip_version
+from conformance.corpus.model import Case
+from conformance.options import Options
+from conformance.results.model import Shim
+from conformance.run.judge import Judge, Judged
+from conformance.run.probe import Launch, Probe
+from conformance.run.slots import device_slot
+from conformance.run.trace import Trace
+
+_KERNEL_TIME_FACTOR = 6
+"""A driver may compile a whole unit's kernels at the first launch."""
+_NO_SUCH_POSITION = 9999
+
+
+class Machine(Struct, frozen=True):
+    """What set-up found."""
+
+    shim: Shim
+    env: dict[str, str] = {}
+    positions: tuple[int, ...] = ()
+    """The order of the devices, where the user chose which comes first."""
+    missing_driver: str = ""
+    unresolved: tuple[str, ...] = ()
+    """Functions that linked, but that the loader does not find."""
+
+
+@dataclass(frozen=True)
+class Station:
+    target: Target
+    machine: Machine
+    options: Options
+    folder: Path
+    """Where probes run, and the run's slots are."""
+
+    @property
+    def judge(self) -> Judge:
+        constants = self.target.survey.constants
+        return Judge(constants, hip_version(constants))
+
+    def why_skipped(self, case: Case) -> str:
+        count = self.machine.shim.device_count
+        if self.options.no_device and case.needs in ("device", "two-devices"):
+            return "needs a device"
+        if self.machine.missing_driver and not case.standalone:
+            return f"the driver's library {self.machine.missing_driver} is not installed"
+        if case.needs == "two-devices" and count < 2:
+            return "needs two devices"
+        needs_mask = case.visible is not None or (case.needs == "no-device" and count > 0)
+        if needs_mask and not self.target.devices.mask:
+            return "the shim documents no mask that hides devices"
+        if case.visible and max(case.visible) >= count:
+            return f"needs {max(case.visible) + 1} devices"
+        return ""
+
+    def seconds(self, case: Case) -> float:
+        is_slow = case.has_kernels or any(call.startswith("hiprtc") for call in case.calls)
+        usual = self.options.timeout * (_KERNEL_TIME_FACTOR if is_slow else 1)
+        return max(usual, case.seconds or 0)
+
+    @contextlib.contextmanager
+    def probe(self, program: Program, cases: Sequence[Case]) -> Iterator[Probe]:
+        """A case that changes the environment comes alone."""
+        first = cases[0]
+        env = self.target.env | self.machine.env | first.env
+        env["HIP_PROBE_ARCHITECTURES"] = ",".join(program.architectures)
+        launch = Launch(self.options.launcher, env, self._mask(first), self.folder)
+        with (
+            device_slot(self.folder, self.options.processes),
+            Probe(program.path, launch, max(map(self.seconds, cases))) as probe,
+        ):
+            yield probe
+
+    def trace(self, program: Program, case: Case, sabotage: str = "") -> Trace:
+        """One attempt, in a process of its own."""
+        with self.probe(program, [case]) as probe:
+            trace = probe.ask(f"{case.id} {sabotage}".strip(), self.seconds(case))
+            probe.close(self.seconds(case))
+        return trace
+
+    def alone(self, program: Program, case: Case, sabotage: str = "") -> Judged:
+        return self.judge(case, self.trace(program, case, sabotage))
+
+    def _mask(self, case: Case) -> str:
+        order = self.machine.positions
+        if case.visible is not None:
+            order = tuple(order[p] if order else p for p in case.visible)
+        elif case.needs == "no-device" and self.machine.shim.device_count:
+            order = (_NO_SUCH_POSITION,)
+        elif not order:
+            return ""
+        return f"{self.target.devices.mask}={','.join(map(str, order))}"

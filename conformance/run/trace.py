@@ -1,0 +1,108 @@
+"""What one attempt at a case showed, before anyone judges it."""
+
+import signal
+from dataclasses import dataclass, field
+from typing import Literal
+
+from conformance.results.model import Value
+from conformance.run.protocol import Record
+
+_MOST_EVENTS = 1000
+
+Kind = Literal["observe", "refused", "skip", "crash", "timeout", "error"]
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: Kind
+    value: Value
+    """What was observed, the status that was refused, or in words what happened."""
+    function: str = ""
+    """The call in flight, or for an observation the last one that returned."""
+    name: str = ""
+    is_status: str = ""
+    """`status` or `rtc-status`, if the value is one."""
+    called: tuple[str, ...] = ()
+    """Every function that was entered before."""
+
+
+@dataclass
+class Trace:
+    events: list[Event] = field(default_factory=list)
+    begun: bool = False
+    ended: bool = False
+    output: str = ""
+    _called: dict[str, None] = field(default_factory=dict)
+    _in_flight: list[str] = field(default_factory=list)
+    _seen: set[Record] = field(default_factory=set)
+
+    @property
+    def has_died(self) -> bool:
+        return any(event.kind in ("crash", "timeout") for event in self.events)
+
+    def add(self, record: Record) -> None:
+        try:
+            self._add(record)
+        except ValueError:
+            self.note("error", f"the probe wrote an unreadable record: {' '.join(record):.80}")
+
+    def note(self, kind: Kind, what: str) -> None:
+        """Records the end of the case, with the call that was in flight."""
+        if self.ended:
+            what += " at exit"
+        elif not self.begun and kind != "error":
+            what += " before main"
+        in_flight = self._in_flight[-1] if self._in_flight else ""
+        self.events.append(Event(kind, what, in_flight, called=tuple(self._called)))
+
+    def _add(self, record: Record) -> None:
+        match record:
+            case ("begin",):
+                self.begun = True
+            case ("end",):
+                self.ended = True
+            case ("call", function):
+                self._called[function] = None
+                self._in_flight.append(function)
+            case ("return", function):
+                if function in self._in_flight:
+                    self._in_flight.reverse()
+                    self._in_flight.remove(function)
+                    self._in_flight.reverse()
+            case ("observe", name, function, kind, text):
+                self._report(("observe", name, text), "observe", function, name, kind, text)
+            case ("refused", function, kind, text):
+                self._report(record, "refused", function, "", kind, text)
+            case ("skip", text):
+                self._report(record, "skip", "", "", "text", text)
+            case ("signal", number):
+                self.note("crash", signal_name(int(number)))
+            case ("unknown",):
+                self.note("error", "the program does not hold this case")
+            case _:
+                raise ValueError
+
+    def _report(
+        self, identity: Record, event: Kind, function: str, name: str, kind: str, text: str
+    ) -> None:
+        if identity in self._seen:
+            return
+        if len(self._seen) < _MOST_EVENTS:
+            self._seen.add(identity)
+            status = kind if kind.endswith("status") else ""
+            value = _value(kind, text)
+            self.events.append(Event(event, value, function, name, status, tuple(self._called)))
+        elif self.events[-1].kind != "error":
+            self.note("error", f"the case observes more than {_MOST_EVENTS} different values")
+
+
+def signal_name(number: int) -> str:
+    return signal.Signals(number).name if number in set(signal.Signals) else f"signal {number}"
+
+
+def _value(kind: str, text: str) -> Value:
+    if kind == "text":
+        return bytes.fromhex(text).decode(errors="replace")
+    if kind == "real":
+        return float(text)
+    return bool(int(text)) if kind == "bool" else int(text)

@@ -1,0 +1,31 @@
+"""Notices when the device stops working, so that the rest of the run accuses no one."""
+
+import threading
+import time
+
+from conformance.build.model import Programs
+from conformance.corpus.model import Corpus
+from conformance.run.setup import Checks
+from conformance.run.station import Station
+
+
+class DeviceWatch:
+    def __init__(self, programs: Programs, corpus: Corpus, station: Station) -> None:
+        self._station = station
+        self._checks = None if station.options.no_device else Checks(programs, corpus)
+        self._lock = threading.Lock()
+        self._last_check_began = 0.0
+        self.lost = ""
+        """Why nothing more can be run."""
+
+    def works(self, after: str) -> bool:
+        """One check answers for everyone who asked before it began."""
+        asked = time.monotonic()
+        with self._lock:
+            if self._checks and not self.lost and self._last_check_began < asked:
+                self._last_check_began = time.monotonic()
+                # Twice, since a driver may need a moment to recover.
+                problems = (self._checks.why_not_working(self._station) for _ in range(2))
+                if all(problem := found for found in problems):
+                    self.lost = f"the device stopped working, noticed after {after} ({problem})"
+        return not self.lost
