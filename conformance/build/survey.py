@@ -18,7 +18,7 @@ from conformance.data_files import SNAPSHOTS
 from conformance.errors import UserError
 from conformance.toolchain.diagnose import explain_build
 from conformance.toolchain.locate import host_compiler
-from conformance.toolchain.model import Toolchain
+from conformance.toolchain.model import Headers
 from conformance.verdicts import Verdict
 
 _VERSION_MACROS = ("HIP_VERSION_MAJOR", "HIP_VERSION_MINOR", "HIP_VERSION_PATCH")
@@ -38,12 +38,11 @@ def hip_version(constants: dict[str, int]) -> Version:
     return tuple(constants[name] for name in _VERSION_MACROS if name in constants)
 
 
-def own_api(toolchain: Toolchain) -> Api:
+def own_api(headers: Headers) -> Api:
     from conformance.api.parse import parse_headers  # A warm run has no need of pycparser.
 
-    prelude = toolchain.definition.api_prelude
-    compiler = host_compiler("c++")[0]
-    return parse_headers(compiler, toolchain.host_flags, toolchain.include, prelude)
+    compiler, prelude = host_compiler("c++")[0], headers.definition.api_prelude
+    return parse_headers(compiler, headers.host_flags, headers.include, prelude)
 
 
 def _survey(compiler: Compiler) -> Survey:

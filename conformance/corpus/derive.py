@@ -74,7 +74,7 @@ def _is_effect(written: Written, name: str, observes: Mapping[str, str]) -> bool
         expectations.STATUS_NAME.fullmatch(used)
         or (
             used in api
-            and api[used].returns in ("hipError_t", "hiprtcResult")
+            and api[used].returns in snapshots.STATUS_TYPES
             and used not in LAST_ERROR_FUNCTIONS
         )
         for used in cpp.names(observes.get(name, ""))

@@ -38,11 +38,7 @@ class Written(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     globals: str = ""
     expect: dict[str, Expectation] = {}
     before: dict[HipVersion, dict[str, Expectation]] = {}
-    since: SETUP = "setup"
-"""The unit, and the subject, of the harness's own questions."""
-CONTROL = f"{SETUP}/computes"
-
-HipVersion = "0"
+    since: HipVersion = "0"
     headers: tuple[Annotated[str, Meta(pattern=r"^hip/[\w/.]+\Z")], ...] = ()
     needs: Literal["device", "two-devices", "no-device", "nothing"] = "device"
     basic: bool = False

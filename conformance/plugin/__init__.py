@@ -11,8 +11,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
-    # Where pytest merely comes across this package while collecting, there is no run to make.
-    if config.option.help or config.pluginmanager.has_plugin("session"):
+    # With its fixture manager there, pytest has merely come across this package while collecting.
+    if config.option.help or config.pluginmanager.has_plugin("funcmanage"):
         return
     from conformance.plugin.controller import Controller
     from conformance.plugin.executor import Executor

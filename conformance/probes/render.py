@@ -47,6 +47,11 @@ def reproducer(case: Case, helpers: Mapping[str, str], commands: Sequence[str]) 
     )
 
 
+def link_reproducer(function: Function, command: str) -> str:
+    version = snapshots.newest().version
+    return _render("link_repro.cpp.j2", function=function, command=command, version=version)
+
+
 def announced(code: str) -> str:
     """The code with each call of HIP wrapped, so that the probe reports it before making it."""
     api = snapshots.functions()

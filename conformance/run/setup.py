@@ -10,7 +10,7 @@ from conformance.build.model import Program, Programs
 from conformance.corpus.model import CONTROL, SETUP, Case, Corpus
 from conformance.errors import UserError
 from conformance.options import Options
-from conformance.results.model import Value
+from conformance.results.model import Result, Value
 from conformance.run.backends import backends_to_try
 from conformance.run.loader import check_libraries
 from conformance.run.station import Machine, Station
@@ -29,10 +29,10 @@ class Checks:
         self.unit = programs.unit(SETUP)
         self.proof = CONTROL if programs.target.kernels else f"{SETUP}/copies"
 
-    def why_not_working(self, station: Station) -> str:
-        """Empty if the device does real work."""
+    def failed_proof(self, station: Station) -> Result | None:
+        """None if the device does real work."""
         result = station.alone(*self._located(self.proof)).result
-        return "" if result.verdict is Verdict.PASS else result.summary
+        return None if result.verdict is Verdict.PASS else result
 
     def count(self, station: Station) -> tuple[int, str, str]:
         """How many devices there are, what the shim answered, and what it printed."""
@@ -88,8 +88,8 @@ def set_up(programs: Programs, corpus: Corpus, options: Options, folder: Path) -
         return station.machine
     station = _on_chosen_device(station)
     facts = checks.describe(station)
-    if problem := checks.why_not_working(station):
-        raise _does_not_work(station, facts, problem)
+    if failed := checks.failed_proof(station):
+        raise _does_not_work(station, facts, failed)
     described = replace(
         station.machine.shim,
         device=str(facts.get("name", "")),
@@ -135,8 +135,8 @@ def _on_chosen_device(station: Station) -> Station:
     return with_fields(station, machine=machine)
 
 
-def _does_not_work(station: Station, facts: dict[str, Value], problem: str) -> UserError:
-    shim = station.machine.shim
+def _does_not_work(station: Station, facts: dict[str, Value], failed: Result) -> UserError:
+    shim, problem = station.machine.shim, failed.summary
     work = "a kernel does not compute" if station.target.kernels else "a copy does not arrive"
     actual = str(facts.get("architecture", "")).partition(":")[0]
     capability = str(facts.get("capability", "")).replace(".", "")
@@ -153,4 +153,5 @@ def _does_not_work(station: Station, facts: dict[str, Value], problem: str) -> U
     return UserError(
         f"{work} on device {shim.device_index} ({problem})",
         "check the driver and the device; --no-device checks declarations and links alone",
+        failed.output,
     )

@@ -25,7 +25,7 @@ class DeviceWatch:
             if self._checks and not self.lost and self._last_check_began < asked:
                 self._last_check_began = time.monotonic()
                 # Twice, since a driver may need a moment to recover.
-                problems = (self._checks.why_not_working(self._station) for _ in range(2))
-                if all(problem := found for found in problems):
-                    self.lost = f"the device stopped working, noticed after {after} ({problem})"
+                failed = self._checks.failed_proof(self._station)
+                if failed := failed and self._checks.failed_proof(self._station):
+                    self.lost = f"the device stopped working, seen after {after}: {failed.summary}"
         return not self.lost

@@ -12,7 +12,7 @@ from conformance.errors import UserError
 from conformance.toolchain import from_source
 from conformance.toolchain.definition import Compiler, Definition, read_definition
 from conformance.toolchain.locate import locate
-from conformance.toolchain.model import Toolchain
+from conformance.toolchain.model import Headers, Toolchain
 from conformance.toolchain.placeholders import Placeholders
 
 # hipcc and nvcc start their tools through a shell.
@@ -25,39 +25,32 @@ _COMPILER_VARIABLE = re.compile(
 )
 
 
+def find_headers(shim: str, root: Path | None, cache: Cache) -> Headers:
+    definition, fill, _ = _installed(shim, root, cache)
+    return _headers(definition, fill)
+
+
 def discover(shim: str, root: Path | None, architectures: Sequence[str], cache: Cache) -> Toolchain:
-    definition, here = read_definition(shim)
-    folders, implemented = {"here": here}, None
-    if definition.source:
-        folders["root"], implemented = from_source.install(definition.source, cache)
-    else:
-        folders |= _installations(definition, root)
-    fill = Placeholders(definition.name, folders, {})
-    fill = Placeholders(definition.name, folders, _settings(definition, fill))
+    definition, fill, implemented = _installed(shim, root, cache)
+    headers = _headers(definition, fill)
     compiler = _compiler(definition, fill)
     command = fill.words(compiler.command)
     library = _library(definition, fill)
     optional = [f for f, found in definition.optional_libraries.items() if fill.files(found)]
-    include = Path(fill.text(definition.include))
-    if not (include / "hip" / "hip_runtime.h").is_file():
-        raise UserError(
-            f"{include} has no hip/hip_runtime.h", "install the shim's headers, or give --shim-root"
-        )
     env = {name: fill.text(value) for name, value in definition.env.items()}
     targets = _architectures(definition, architectures, fill)
     version = _compiler_version(command, env, definition, targets)
     library_hash = file_digest(library) if library else ""
-    headers_hash = digest(tree_digests(include / "hip"))
+    headers_hash = digest(tree_digests(headers.include / "hip"))
     compile_flags, link_flags = fill.words(compiler.compile), fill.words(compiler.link)
-    host_flags = fill.words(definition.host_flags)
     return Toolchain(
         definition=definition,
-        root=folders.get("root", here),
-        include=include,
+        root=fill.folders.get("root", headers.include.parent),
+        include=headers.include,
         compile=(*command, *compile_flags),
         link=tuple(command),
         libraries=(*link_flags, *fill.words(optional)),
-        host_flags=tuple(host_flags),
+        host_flags=headers.host_flags,
         env=env,
         architectures=targets,
         library=library,
@@ -67,7 +60,7 @@ def discover(shim: str, root: Path | None, architectures: Sequence[str], cache: 
         library_hash=library_hash,
         headers_hash=headers_hash,
         identity=digest(
-            [command, compile_flags, link_flags, optional, host_flags, env, targets],
+            [command, compile_flags, link_flags, optional, headers.host_flags, env, targets],
             [definition.architectures, definition.kernels, definition.cmake_package],
             [version, library_hash, headers_hash, sorted(implemented or ())],
             [file_digest(path) for path in fill.files(definition.identity)],
@@ -75,6 +68,28 @@ def discover(shim: str, root: Path | None, architectures: Sequence[str], cache: 
             sorted(item for item in os.environ.items() if _COMPILER_VARIABLE.fullmatch(item[0])),
         ),
     )
+
+
+def _installed(
+    shim: str, root: Path | None, cache: Cache
+) -> tuple[Definition, Placeholders, frozenset[str] | None]:
+    definition, here = read_definition(shim)
+    folders, implemented = {"here": here}, None
+    if definition.source:
+        folders["root"], implemented = from_source.install(definition.source, cache)
+    else:
+        folders |= _installations(definition, root)
+    settings = _settings(definition, Placeholders(definition.name, folders, {}))
+    return definition, Placeholders(definition.name, folders, settings), implemented
+
+
+def _headers(definition: Definition, fill: Placeholders) -> Headers:
+    include = Path(fill.text(definition.include))
+    if not (include / "hip" / "hip_runtime.h").is_file():
+        raise UserError(
+            f"{include} has no hip/hip_runtime.h", "install the shim's headers, or give --shim-root"
+        )
+    return Headers(definition, include, tuple(fill.words(definition.host_flags)))
 
 
 def _installations(definition: Definition, root: Path | None) -> dict[str, Path]:

@@ -8,16 +8,22 @@ from conformance.toolchain.definition import Definition
 
 
 @dataclass(frozen=True)
-class Toolchain:
+class Headers:
+    """Enough to read the API: a shim's headers may be there without its compiler."""
+
     definition: Definition
-    root: Path
     include: Path
+    host_flags: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Toolchain(Headers):
+    root: Path
     compile: tuple[str, ...]
     """The compiler with its flags, but for the architectures."""
     link: tuple[str, ...]
     libraries: tuple[str, ...]
     """The flags that follow the objects when linking."""
-    host_flags: tuple[str, ...]
     env: dict[str, str]
     architectures: tuple[str, ...]
     library: Path | None

@@ -1,0 +1,66 @@
+"""A case as a program that stands alone, for a bug report."""
+
+import os
+import shlex
+
+from conformance.api import snapshots
+from conformance.corpus.model import Case, Corpus
+from conformance.errors import UserError, suggestion
+from conformance.probes import render
+from conformance.results.model import presence_id
+from conformance.run.backends import backends_to_try
+from conformance.toolchain.model import Toolchain
+
+
+def reproducer(case_id: str, corpus: Corpus, toolchain: Toolchain | None) -> str:
+    function = snapshots.functions().get(case_id.partition("/")[0])
+    if function and case_id == presence_id(function.name):
+        return render.link_reproducer(function, _compile(None, toolchain))
+    if case_id not in corpus.cases:
+        own = [case.id for case in corpus.cases.values() if case.function == case_id]
+        fix = f"add the case's name, as in {own[0]}" if own else suggestion(case_id, corpus.cases)
+        raise UserError(f"there is no case {case_id!r}", fix)
+    case = corpus.cases[case_id]
+    commands = [_compile(case, toolchain), *([] if case.standalone else _run(case, toolchain))]
+    return render.reproducer(case, corpus.helpers, commands)
+
+
+def _compile(case: Case | None, toolchain: Toolchain | None) -> str:
+    kind = case.standalone if case else None
+    if kind == "cmake":
+        root = shlex.quote(str(toolchain.root)) if toolchain else "$HIP_PATH"
+        build = f"cmake -S . -B build -DCMAKE_PREFIX_PATH={root} && cmake --build build"
+        return f"{build}  # with this file as main.cpp, and this CMakeLists.txt:"
+    if kind in ("c", "c++"):
+        flags = shlex.join(toolchain.host_flags) if toolchain else "$(hipconfig --cpp_config)"
+        return f"cc {flags} -c repro.c" if kind == "c" else f"c++ {flags} -c repro.cpp"
+    if toolchain is None:
+        uses_rtc = case and any(call.startswith("hiprtc") for call in case.calls)
+        ending = "-c" if kind else "-o repro -lhiprtc" if uses_rtc else "-o repro"
+        return f"hipcc -std=c++17 repro.cpp {ending}"
+    targets = toolchain.architecture_flags(toolchain.architectures)
+    env = _assignments(toolchain.env)
+    steps = [[*env, *toolchain.compile, *targets, "-std=c++17", "-c", "repro.cpp"]]
+    if not kind:
+        steps.append([*env, *toolchain.link, *targets, "repro.o", *toolchain.libraries])
+        steps[-1] += ["-o", "repro"]
+    return " && ".join(map(shlex.join, steps))
+
+
+def _run(case: Case, toolchain: Toolchain | None) -> list[str]:
+    devices = toolchain.definition.devices if toolchain else None
+    env = dict(case.env)
+    mask = (devices and devices.mask) or "HIP_VISIBLE_DEVICES"
+    if case.visible is not None:
+        env[mask] = ",".join(map(str, case.visible))
+    elif case.needs == "no-device":
+        env[mask] = "-1"
+    backends = backends_to_try("", devices, os.environ) if devices else []
+    if len(backends) < 2:
+        own = backends[0].env if backends else {}
+        return [shlex.join([*_assignments(own | env), "./repro"])]
+    return [f"{shlex.join([*_assignments(b.env | env), './repro'])}  # {b.name}" for b in backends]
+
+
+def _assignments(env: dict[str, str]) -> list[str]:
+    return ["env", *(f"{name}={value}" for name, value in env.items())] if env else []

@@ -1,0 +1,73 @@
+"""Shows that cases can fail: runs each function's cases with that function broken."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from msgspec import Struct
+
+from conformance.api import snapshots
+from conformance.api.owed import listed_reason
+from conformance.corpus.model import Case
+from conformance.errors import UserError
+from conformance.results.baseline import Baseline
+from conformance.run.judge import Judged
+from conformance.run.runner import Runner
+from conformance.session import Session
+from conformance.verdicts import Verdict
+
+
+class Sabotaged(Struct, frozen=True):
+    function: str
+    hollow_caught_by: str
+    """The case that turned to `fail` on an effect when the call did nothing. Empty if none did."""
+    falsified_caught_by: str
+    survives_because: str = ""
+
+
+def sabotage(session: Session, only: Collection[str] = ()) -> list[Sabotaged]:
+    """One record for each function with an effect case that passes here."""
+    api, corpus = snapshots.functions(), session.corpus
+    cases = [c for c in corpus.cases.values() if c.function in api and not c.standalone]
+    cases = [case for case in cases if not only or case.function in only]
+    runner = Runner(corpus, session.programs, session.station, Baseline())
+    pool = ThreadPoolExecutor(session.station.options.processes)
+    try:
+        runner.start(case.id for case in cases)
+        passing = defaultdict(list)
+        for case in cases:
+            if _concluded(runner.result(case.id).verdict, case) is Verdict.PASS:
+                passing[case.function].append(case)
+        victims = [own for own in passing.values() if any(case.effects for case in own)]
+        return list(pool.map(lambda own: _sabotage(runner, own), victims))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        runner.close()
+
+
+def _sabotage(runner: Runner, cases: list[Case]) -> Sabotaged:
+    function = cases[0].function
+    with_effects = sorted((case for case in cases if case.effects), key=lambda case: case.edge)
+    seen, hollow = set(), ""
+    for judged in _attempts(runner, with_effects, f"hollow {function}"):
+        seen.add(judged.result.verdict)
+        if judged.result.verdict is Verdict.FAIL and judged.is_about_effect:
+            hollow = judged.result.id
+            break
+    attempts = _attempts(runner, cases, f"falsify {function}")
+    falsified = next((j.result.id for j in attempts if j.result.verdict is Verdict.FAIL), "")
+    why = listed_reason("survivors", function) or f"its cases gave {', '.join(sorted(seen))}"
+    return Sabotaged(function, hollow, falsified, "" if hollow else why)
+
+
+def _attempts(runner: Runner, cases: list[Case], how: str) -> Iterator[Judged]:
+    for case in cases:
+        judged = runner.try_alone(case, how)
+        _concluded(judged.result.verdict, case)
+        yield judged
+
+
+def _concluded(verdict: Verdict, case: Case) -> Verdict:
+    if verdict is Verdict.ERROR:
+        raise UserError(f"the harness or the machine failed in {case.id}", "run it, to see why")
+    return verdict
