@@ -12,6 +12,8 @@ class Buffer {
     return reinterpret_cast<T*>(base_ + kGuardSize);
   }
   size_t size() const { return size_; }
+  // Where the allocation itself starts.
+  unsigned char* base() const { return base_; }
 
   template <typename T = unsigned char>
   std::vector<T> read() const {

@@ -73,6 +73,7 @@ class Station:
         first = cases[0]
         env = self.target.env | self.machine.env | first.env
         env["HIP_PROBE_ARCHITECTURES"] = ",".join(program.architectures)
+        env["HIP_PROBE_MASK_VARIABLE"] = self.target.devices.mask or ""
         launch = Launch(self.options.launcher, env, self._mask(first), self.folder)
         with (
             device_slot(self.folder, self.options.processes),

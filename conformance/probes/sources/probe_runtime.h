@@ -8,8 +8,8 @@ struct Case {
   void (*run)();
 };
 
-// Each unit defines these. A null id ends the list.
-extern const Case cases[];
+// Each unit defines these. A null id ends the list. Clang would copy a const list to the device.
+extern Case cases[];
 void clear_last_error();
 
 // False if sabotage makes this call hollow.

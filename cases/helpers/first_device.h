@@ -1,0 +1,6 @@
+inline hipMemLocation first_device() {
+  hipMemLocation location{};
+  location.type = hipMemLocationTypeDevice;
+  location.id = 0;
+  return location;
+}
