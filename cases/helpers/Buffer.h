@@ -28,8 +28,8 @@ class Buffer {
   bool is_blank() const { return read() == Bytes(size_, kBlank); }
 
   bool guards_intact() const {
-    const Bytes blank(kGuardSize, kBlank);
-    return fetch(0, kGuardSize) == blank && fetch(kGuardSize + size_, kGuardSize) == blank;
+    const Bytes guard(kGuardSize, kBlank);
+    return fetch(0, kGuardSize) == guard && fetch(kGuardSize + size_, kGuardSize) == guard;
   }
 
  protected:

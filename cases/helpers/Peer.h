@@ -18,7 +18,10 @@ class Peer {
     return hex != nullptr;
   }
 
-  // Waits for the second process. It inherits every file descriptor without close-on-exec.
+  // A copy of a file descriptor that the second process inherits.
+  static int inheritable(int descriptor) { return dup(descriptor); }
+
+  // Waits for the second process.
   template <typename Message>
   static void run(const Message& message) {
     std::string setting = std::string(kVariable) + "=";

@@ -42,10 +42,10 @@ def _metadata(case: Case) -> Iterator[str]:
 
 def _subject(case: Case) -> Iterator[str]:
     api = snapshots.functions()
-    looks_like_api = re.fullmatch(r"hip(rtc)?[A-Z]\w+", case.function) and case.function != LAUNCH
+    looks_like_api = re.fullmatch(r"hip(rtc)?[A-Z]\w+(?<!_[xyz])", case.function)
     if case.function in api and case.function not in case.calls:
         yield f"never calls {case.function}"
-    elif looks_like_api and case.function not in api:
+    elif looks_like_api and case.function not in api and case.function != LAUNCH:
         yield f"unknown function {case.function}: {suggestion(case.function, api)}"
 
 
@@ -75,7 +75,7 @@ def _code(case: Case) -> Iterator[str]:
         return
     yield from _vendor_names(code)
     yield from _dropped_statuses(code)
-    if re.search(r"^\s*#\s*(include|define|undef)", code, re.MULTILINE):
+    if re.search(r"# (include|define|undef) ", " ".join(token[0] for token in cpp.tokens(code))):
         yield "#include and #define would leak into other cases: use 'headers' or a helper"
 
 

@@ -203,7 +203,7 @@ const char* const* peer_arguments() {
 
 // Runs before any library's constructor, so that a shim that dies there is seen to have started.
 __attribute__((section(".preinit_array"),
-               used)) static void (*const begin_first)(int, char**, char**) = probe::begin_process;
+               used)) static void (*begin_first)(int, char**, char**) = probe::begin_process;
 
 int main(int count, char** arguments) {
   if (count < 3) {

@@ -1,0 +1,19 @@
+class Library {
+ public:
+  Library() {
+    const void* code = code_object().data();
+    REQUIRE(hipLibraryLoadData(&library_, code, nullptr, nullptr, 0, nullptr, nullptr, 0));
+  }
+  Library(const Library&) = delete;
+  ~Library() { CLEANUP(hipLibraryUnload(library_)); }
+
+  operator hipLibrary_t() const { return library_; }
+  hipKernel_t kernel() const {
+    hipKernel_t found = nullptr;
+    REQUIRE(hipLibraryGetKernel(&found, library_, "store"));
+    return found;
+  }
+
+ private:
+  hipLibrary_t library_ = nullptr;
+};

@@ -1,0 +1,18 @@
+class Program {
+ public:
+  static constexpr const char* kSource = R"(
+    extern "C" { __device__ int table[3] = {10, 20, 30}; }
+    extern "C" __global__ void store(int* out, int value) { out[blockIdx.x] = value + table[0] - 10; }
+  )";
+
+  explicit Program(const char* source = kSource) {
+    REQUIRE(hiprtcCreateProgram(&program_, source, "probe.hip", 0, nullptr, nullptr));
+  }
+  Program(const Program&) = delete;
+  ~Program() { CLEANUP(hiprtcDestroyProgram(&program_)); }
+
+  operator hiprtcProgram() const { return program_; }
+
+ private:
+  hiprtcProgram program_ = nullptr;
+};

@@ -1,0 +1,6 @@
+inline hipChannelFormatDesc byte_format() {
+  hipChannelFormatDesc format{};
+  format.x = 8;
+  format.f = hipChannelFormatKindUnsigned;
+  return format;
+}

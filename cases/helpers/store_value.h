@@ -1,0 +1,1 @@
+__global__ void store_value(int* out, int value) { out[blockIdx.x] = value; }
