@@ -32,6 +32,10 @@ def at_or_below(version: Version) -> Api:
     return _load(_paths()[max(earlier, default=min(_paths()))])
 
 
+def every() -> list[Api]:
+    return [_load(path) for path in _paths().values()]
+
+
 @cache
 def functions() -> dict[str, Function]:
     return {function.name: function for function in newest().functions}

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from conformance import files
+from conformance.data_files import PUBLISHED_RUNS
 from conformance.errors import UserError
 from conformance.results.model import Run
 from conformance.results.runfile import run_from_document
@@ -12,6 +13,10 @@ from conformance.results.runfile import run_from_document
 def load_runs(paths: Iterable[Path]) -> list[Run]:
     """The content tells the kind of each file. A JUnit file may hold several runs."""
     return [run for path in paths for run in _runs_in(path)]
+
+
+def published_runs() -> list[Path]:
+    return sorted(PUBLISHED_RUNS.glob("*.json"))
 
 
 def load_run(path: Path) -> Run:

@@ -1,0 +1,143 @@
+"""Holds what a project uses against one run."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from conformance.check import names
+from conformance.check.profile import covers
+from conformance.check.usage import Site, Usage, Use
+from conformance.results.gate import UNTRIED
+from conformance.results.model import Result, Run
+from conformance.verdicts import ABSENT, FAULTS, Verdict
+
+
+class Outlook(StrEnum):
+    """The worst comes first."""
+
+    BLOCKED = "blocked"
+    AT_RISK = "at risk"
+    NOT_MEASURED = "not measured"
+    CLEAR = "no known obstacle"
+
+
+@dataclass(frozen=True)
+class Finding:
+    outlook: Outlook
+    subject: str
+    case: str
+    what: str
+    sites: tuple[Site, ...]
+    named_code: str = ""
+    """The code at fault, if the project names it."""
+    further_cases: int = 0
+
+    @property
+    def is_blocking(self) -> bool:
+        return self.outlook is Outlook.BLOCKED
+
+    @property
+    def detail(self) -> str:
+        named = f"; the project names {self.named_code}" if self.named_code else ""
+        more = f" (and {self.further_cases} more cases)" if self.further_cases else ""
+        return f"{self.what}{named}{more}"
+
+    @property
+    def line(self) -> str:
+        return f"{self.outlook}: {self.case or self.subject}: {self.detail}"
+
+
+@dataclass(frozen=True)
+class Assessment:
+    outlook: Outlook
+    findings: list[Finding]
+
+
+def assess(usage: Usage, run: Run) -> Assessment:
+    by_function = defaultdict(list)
+    for result in run.results:
+        if result.basis != "unspecified":
+            by_function[result.function].append(result)
+    findings = [*_behaviours(usage, run), *_missing_constants(usage, run)]
+    for name, use in usage.uses.items():
+        if use.kind != "constant":
+            findings += _subject(name, use, by_function[name], usage, run)
+    findings = _one_of_each(sorted(findings, key=_rank))
+    return Assessment(findings[0].outlook if findings else Outlook.CLEAR, findings)
+
+
+def _subject(name: str, use: Use, own: list[Result], usage: Usage, run: Run) -> Iterator[Finding]:
+    sites = tuple(use.sites)
+    absent = [result for result in own if result.verdict in ABSENT]
+    faults = [r for r in own if r.verdict in FAULTS and r.verdict is not Verdict.BLOCKED]
+    for result in [result for result in absent if result.is_presence] or faults:
+        stops = result.verdict in ABSENT or _is_ordinary(result, usage)
+        outlook = Outlook.BLOCKED if stops and not use.is_optional else Outlook.AT_RISK
+        yield _finding(outlook, result, sites, usage)
+    if faults:
+        return
+    for victim in (r for r in run.results if r.blocked_by == name):
+        what = f"{name} fails within it: {victim.summary}"
+        yield Finding(Outlook.AT_RISK, name, victim.id, what, sites)
+    cases = [result for result in own if not result.is_presence]
+    # A function may have no effect to see, as freeing an event has none.
+    telling = [result for result in cases if result.effect and not result.edge] or cases
+    if not any(result.verdict is Verdict.PASS for result in telling):
+        why = telling[0].summary if telling else "the run has no case of its behaviour"
+        yield Finding(Outlook.NOT_MEASURED, name, telling[0].id if telling else "", why, sites)
+
+
+def _is_ordinary(result: Result, usage: Usage) -> bool:
+    """A case about one flag says nothing of a project that never names that flag."""
+    flags = names.constants().intersection(result.id.split("/"))
+    is_foreign = usage.shows_constants and not flags <= usage.uses.keys()
+    return not (result.edge or is_foreign or result.verdict is Verdict.FLAKY)
+
+
+def _behaviours(usage: Usage, run: Run) -> Iterator[Finding]:
+    for behaviour in usage.behaviours:
+        results = [result for result in run.results if covers(behaviour, result.id)]
+        subject = behaviour.partition("/")[0]
+        sites = tuple(usage.uses[subject].sites) if subject in usage.uses else ()
+        tried = [r for r in results if r.verdict not in (*UNTRIED, Verdict.BLOCKED)]
+        for result in (result for result in tried if result.verdict in FAULTS):
+            outlook = Outlook.AT_RISK if result.verdict is Verdict.FLAKY else Outlook.BLOCKED
+            yield _finding(outlook, result, sites, usage)
+        if not tried:
+            why = results[0].summary if results else "the run does not have this case"
+            yield Finding(Outlook.NOT_MEASURED, subject, behaviour, why, sites)
+
+
+def _missing_constants(usage: Usage, run: Run) -> Iterator[Finding]:
+    """A case that could not be built says which name the headers lack."""
+    for result in run.results:
+        lacking = re.match(r"needs (\w+):", result.reason)
+        if lacking and (use := usage.uses.get(lacking[1])) and use.kind == "constant":
+            what = "not in the headers, so code that names it without a guard does not compile"
+            yield Finding(Outlook.BLOCKED, lacking[1], result.id, what, tuple(use.sites))
+
+
+def _finding(outlook: Outlook, result: Result, sites: tuple[Site, ...], usage: Usage) -> Finding:
+    codes = re.findall(r"\w+", f"{result.expected} {result.got}")
+    named = (c for c in codes if c in usage.uses and re.match("hipError|HIPRTC_ERROR", c))
+    what = f"{result.verdict}: {result.summary}"
+    return Finding(outlook, result.function, result.id, what, sites, next(named, ""))
+
+
+def _rank(finding: Finding) -> tuple[int, bool, str]:
+    return list(Outlook).index(finding.outlook), not finding.named_code, finding.subject
+
+
+def _one_of_each(findings: list[Finding]) -> list[Finding]:
+    """For each subject and outlook, the first finding, which counts the others."""
+    groups: dict[tuple[str, Outlook, str], dict[str, Finding]] = defaultdict(dict)
+    listed = set()
+    for finding in findings:
+        if (finding.subject, finding.case) not in listed:
+            listed.add((finding.subject, finding.case))
+            code = finding.named_code if finding.outlook is Outlook.AT_RISK else ""
+            groups[finding.subject, finding.outlook, code][finding.case] = finding
+    firsts = ((next(iter(group.values())), len(group) - 1) for group in groups.values())
+    return [replace(first, further_cases=others) for first, others in firsts]

@@ -1,0 +1,123 @@
+"""A profile: what a workload needs of HIP, as TOML that people can edit."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from conformance import files
+from conformance.check import names
+from conformance.check.usage import Kind, Site, Usage
+from conformance.data_files import PROFILES
+from conformance.errors import UserError, suggestion
+from conformance.selection import Selected
+from conformance.text import one_line
+
+PROFILE_FORMAT = 1
+
+
+class Profile(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    format: int = PROFILE_FORMAT
+    name: str = ""
+    source: str = ""
+    """What was read, with its commit."""
+    headers: tuple[str, ...] = ()
+    required: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    behaviours: tuple[str, ...] = ()
+    constants: tuple[str, ...] = ()
+    unresolved: tuple[str, ...] = ()
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        headers = (name.removeprefix("hip/") for name in self.headers)
+        return (*headers, *self.required, *self.optional)
+
+
+def shipped_profiles() -> list[Profile]:
+    return [read_profile(path.stem) for path in sorted(PROFILES.glob("*.toml"))]
+
+
+def read_profile(name_or_file: str) -> Profile:
+    shipped = [path.stem for path in PROFILES.glob("*.toml")]
+    path = PROFILES / f"{name_or_file}.toml" if name_or_file in shipped else Path(name_or_file)
+    if not path.suffix and not path.exists():
+        raise UserError(f"unknown workload {name_or_file!r}", suggestion(name_or_file, shipped))
+    document = {"name": path.stem} | files.parse_toml(path)
+    files.check_format(document, path, PROFILE_FORMAT)
+    profile = files.convert(document, Profile, path)
+    if not (profile.subjects or profile.behaviours):
+        raise UserError(f"{path}: it needs nothing", "list some functions under 'required'")
+    return profile
+
+
+def check_names(profile: Profile, everything: list[Selected], place: str) -> None:
+    """A misspelt name would otherwise be a need that is never checked."""
+    subjects = names.functions() | {selected.function for selected in everything}
+    for name in (*profile.required, *profile.optional):
+        if name not in subjects:
+            raise UserError(f"{place}: unknown function {name!r}", suggestion(name, subjects))
+    ids = [selected.id for selected in everything]
+    for name in profile.behaviours:
+        if not any(covers(name, case_id) for case_id in ids):
+            raise UserError(f"{place}: unknown case {name!r}", suggestion(name, ids))
+
+
+def covers(behaviour: str, case_id: str) -> bool:
+    """A behaviour is a case, or a family of cases."""
+    return f"{case_id}/".startswith(f"{behaviour}/")
+
+
+def needed_by(profile: Profile, everything: list[Selected]) -> list[Selected]:
+    check_names(profile, everything, profile.name)
+    subjects = set(profile.subjects)
+    return [
+        one
+        for one in everything
+        if one.function in subjects or any(covers(name, one.id) for name in profile.behaviours)
+    ]
+
+
+def usage_of(profile: Profile) -> Usage:
+    usage, site = Usage(behaviours=profile.behaviours), Site(profile.name)
+    listed: dict[Kind, tuple[str, ...]] = {
+        "header": tuple(name.removeprefix("hip/") for name in profile.headers),
+        "function": (*profile.required, *profile.optional),
+        "constant": profile.constants,
+    }
+    for kind, own in listed.items():
+        for name in own:
+            usage.add(name, kind, site)
+    for name in set(profile.optional) - set(profile.required):
+        usage.uses[name].is_optional = True
+    for what in profile.unresolved:
+        usage.cannot_resolve(site, what)
+    usage.shows_constants = bool(profile.constants)
+    return usage
+
+
+def format_profile(usage: Usage, name: str, source: str) -> str:
+    import tomlkit  # Only saving needs it.
+
+    functions = usage.named("function")
+    lists = {
+        "headers": ([f"hip/{header}" for header in usage.named("header")], ""),
+        "required": ([f for f in functions if not usage.uses[f].is_optional], ""),
+        "optional": (
+            [f for f in functions if usage.uses[f].is_optional],
+            "Move here what the project can do without: a fault in these is only a risk.",
+        ),
+        "behaviours": (
+            usage.behaviours,
+            'Cases that it relies on, such as "hipMalloc/oversized-request": a fault blocks it.',
+        ),
+        "constants": (usage.named("constant"), "The codes and flags that it names."),
+        "unresolved": ([f"{s}: {what}" for s, what in usage.unresolved], "What the scan missed."),
+    }
+    document = tomlkit.document()
+    document.update({"format": PROFILE_FORMAT, "name": name, "source": one_line(source)})
+    for key, (items, comment) in lists.items():
+        document.add(tomlkit.nl())
+        if comment:
+            document.add(tomlkit.comment(comment))
+        document[key] = tomlkit.item([one_line(item) for item in items]).multiline(True)
+    return tomlkit.dumps(document)

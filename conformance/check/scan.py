@@ -1,0 +1,115 @@
+"""Walks what the user named: trees, compilation databases and built files."""
+
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from conformance import files
+from conformance.check.source import scan_source, source_suffix
+from conformance.check.usage import Site, Usage
+from conformance.errors import UserError
+
+_NOT_SOURCE = {".git", ".hg", ".svn"}
+
+
+class _Command(Struct):
+    file: str
+    directory: str = "."
+    command: str = ""
+    arguments: list[str] = []
+
+
+def scan(paths: Sequence[Path], language: frozenset[str]) -> Usage:
+    scanner = _Scanner(language)
+    for path in paths:
+        try:
+            scanner.take(path)
+        except OSError as error:
+            raise UserError(f"{path}: {error.strerror}", "give a readable file or folder") from None
+    return scanner.usage
+
+
+class _Scanner:
+    def __init__(self, language: frozenset[str]) -> None:
+        self.usage = Usage()
+        self._language = language
+        self._seen: set[tuple[int, int]] = set()
+
+    def take(self, path: Path) -> None:
+        if path.is_dir():
+            for source in self._sources_under(path):
+                self._source(source)
+            return
+        from conformance.check.elf import is_elf, scan_elf  # Slow to import.
+
+        if path.stat() and not path.is_file():
+            raise UserError(f"{path} is neither a file nor a folder", "give one")
+        if is_elf(path):
+            scan_elf(path, self.usage)
+        elif path.suffix.lower() == ".json":
+            self._database(path)
+        elif source_suffix(path):
+            self._source(path)
+        else:
+            raise UserError(
+                f"{path} is not a kind of file that can be scanned",
+                "give C, C++, HIP or Cython source, compile_commands.json, or an ELF file",
+            )
+
+    def _sources_under(self, root: Path) -> Iterator[Path]:
+        def unreadable(error: OSError) -> None:
+            self.usage.cannot_resolve(Site(str(error.filename)), f"not read: {error.strerror}")
+
+        for folder, folders, names in os.walk(root, onerror=unreadable, followlinks=True):
+            is_new = self._is_new(Path(folder))
+            # HIP's own headers name every function, and are no part of the project.
+            is_hip = "hip_runtime_api.h" in names and "hip_runtime.h" in names
+            folders[:] = sorted(set(folders) - _NOT_SOURCE) if is_new and not is_hip else []
+            if is_new and not is_hip:
+                paths = (Path(folder, name) for name in sorted(names))
+                yield from (path for path in paths if source_suffix(path))
+
+    def _source(self, path: Path) -> list[str]:
+        try:
+            if self._is_new(path) and path.is_file():
+                return scan_source(path, self.usage, self._language)
+        except OSError as error:
+            self.usage.cannot_resolve(Site(str(path)), f"not read: {error.strerror}")
+        return []
+
+    def _database(self, path: Path) -> None:
+        """Each file that is compiled, and the project's headers that it reaches."""
+        document = files.parse_json(files.read_text(path, 4 * files.MOST_RUN_BYTES), path)
+        for entry in files.convert(document, list[_Command], path):
+            folder = path.parent / entry.directory
+            search = [folder / name for name in _include_folders(entry, path)]
+            waiting = [folder / entry.file]
+            while waiting:
+                source = Path(os.path.normpath(waiting.pop()))
+                for name in self._source(source):
+                    candidates = (base / name for base in (source.parent, *search))
+                    waiting += [c for c in candidates if os.path.isfile(c)][:1]  # noqa: PTH113
+
+    def _is_new(self, path: Path) -> bool:
+        """By inode, which also ends a loop of symbolic links."""
+        status = path.stat()
+        identity = (status.st_dev, status.st_ino)
+        is_new = identity not in self._seen
+        self._seen.add(identity)
+        return is_new
+
+
+def _include_folders(entry: _Command, database: Path) -> list[str]:
+    try:
+        words = entry.arguments or shlex.split(entry.command)
+    except ValueError as error:
+        raise UserError(f"{database}: {entry.file}: {error}", "generate it again") from None
+    return [
+        word.removeprefix(flag) or following
+        for word, following in zip(words, [*words[1:], ""], strict=False)
+        for flag in ("-I", "-iquote")
+        if word.startswith(flag)
+    ]

@@ -1,0 +1,97 @@
+"""Finds the HIP in one source file."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from conformance.check import lexer, names
+from conformance.check.usage import Site, Usage
+from conformance.corpus.model import LAUNCH
+
+CYTHON_SUFFIXES = {".pyx", ".pxd", ".pxi"}
+C_SUFFIXES = {
+    ".c", ".cc", ".cpp", ".cxx", ".c++", ".cppm", ".h", ".hh", ".hpp", ".hxx", ".h++", ".hip",
+    ".cu", ".cuh", ".inl", ".inc", ".ipp", ".tpp", ".tcc", ".def",
+}  # fmt: skip
+
+_MAY_HOLD_HIP = re.compile(r"hip|HIP|<<<|__global__|__device__")
+_PASTED = re.compile(r"[\s\\]*##")
+_OWN_MEMBER = re.compile(r"(?:[\w)\]](?:\.|->)|\w::)$")
+_DEFINITION = re.compile(r"\s*\((?:[^(){};]|\([^(){};]*\))*\)\s*(?:const\s*|noexcept\s*)*\{")
+_LOOKUP_REACH = 200
+
+
+def source_suffix(path: Path) -> str:
+    """That of the file that it becomes, for a template such as `config.h.in`."""
+    suffix = (path.with_suffix("") if path.suffix == ".in" else path).suffix.lower()
+    return suffix if suffix in C_SUFFIXES or suffix in CYTHON_SUFFIXES else ""
+
+
+def scan_source(path: Path, usage: Usage, language: frozenset[str]) -> list[str]:
+    """Adds to `usage`, and gives the other headers that the file includes."""
+    text = _decoded(path.read_bytes())
+    if text is None:
+        return []
+    usage.files += 1
+    is_cython = source_suffix(path) in CYTHON_SUFFIXES
+    if not _MAY_HOLD_HIP.search(text):
+        return re.findall(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)', text, re.MULTILINE)
+    includes, lookup_end = [], -1
+    tokens = lexer.cython_tokens(text) if is_cython else lexer.c_tokens(text)
+    mentions_hip = bool(re.search(r"\bhip[A-Z/r]|HIP|amdhip", text))
+    for token, line in _with_lines(tokens, text):
+        site = Site(str(path), line)
+        if token.kind == "include" and token.text.startswith("hip/"):
+            usage.add(token.text.removeprefix("hip/"), "header", site)
+        elif token.kind == "include":
+            includes.append(token.text)
+        elif token.kind == "launch" and (mentions_hip or path.suffix != ".cu"):
+            usage.add(LAUNCH, "function", site)
+        elif token.kind == "string" and token.start < lookup_end:
+            if found := names.classified(token.text[1:-1], frozenset()):
+                usage.add(*found, site)
+        elif token.kind == "name" and token.text in ("dlsym", "dlvsym") and mentions_hip:
+            usage.cannot_resolve(site, f"{token.text} may look up HIP functions by name")
+            lookup_end = token.end + _LOOKUP_REACH
+        elif token.kind == "name":
+            known = language if mentions_hip or path.suffix == ".hip" else frozenset()
+            _add_name(token, text, site, usage, known, is_cython)
+    return includes
+
+
+def _add_name(
+    token: lexer.Token, text: str, site: Site, usage: Usage, known: frozenset[str], is_cython: bool
+) -> None:
+    before = text[max(0, token.start - 3) : token.start]
+    if _PASTED.match(text, token.end) or before.rstrip().endswith("##"):
+        if re.match(r"hip(?![a-z])|hiprtc", token.text):
+            usage.cannot_resolve(site, f"token pasting makes a name from {token.text}")
+    elif found := names.classified(token.text, known):
+        is_api = found[0] in names.functions()
+        is_own = _OWN_MEMBER.search(before) or _DEFINITION.match(text, token.end)
+        if is_cython or not (is_api and is_own):
+            usage.add(*found, site)
+
+
+def _with_lines(tokens: Iterator[lexer.Token], text: str) -> Iterator[tuple[lexer.Token, int]]:
+    line, position = 1, 0
+    for token in tokens:
+        line += text.count("\n", position, token.start)
+        position = token.start
+        yield token, line
+
+
+def _decoded(raw: bytes) -> str | None:
+    """None for a binary file. HIP's names are ASCII, so Latin-1 reads every 8-bit encoding."""
+    if raw.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        text = raw.decode("utf-32", errors="replace")
+    elif raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = raw.decode("utf-16", errors="replace")
+    elif (head := raw[:4096]).count(0) < 4:
+        text = raw.removeprefix(codecs.BOM_UTF8).decode("latin-1")
+    elif not any(head[1::2]) or not any(head[::2]):
+        text = raw.decode("utf-16-be" if any(head[1::2]) else "utf-16-le", errors="replace")
+    else:
+        return None
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,82 @@
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from conformance import files, selection
+from conformance.cache import Cache
+from conformance.check import output
+from conformance.check.assess import Outlook, assess
+from conformance.check.profile import check_names, format_profile, read_profile, usage_of
+from conformance.check.scan import scan
+from conformance.cli._shared import CaseFolders
+from conformance.corpus.load import load_corpus
+from conformance.errors import UserError
+from conformance.results.gate import FAILED, PASSED
+from conformance.results.load import load_runs, published_runs
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    MARKDOWN = "markdown"
+    JSON = "json"
+
+
+_WRITERS = {
+    Format.TEXT: output.as_text,
+    Format.MARKDOWN: output.as_markdown,
+    Format.JSON: output.as_json,
+}
+
+
+def command(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="PATH...", help="Source, compile_commands.json or an ELF file."),
+    ] = None,
+    against: Annotated[
+        list[Path] | None, typer.Option(metavar="RUN...", help="Default: the published runs.")
+    ] = None,
+    workload: Annotated[str, typer.Option(metavar="NAME|FILE", help="Use a profile.")] = "",
+    save_profile: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write what was found as a profile.")
+    ] = None,
+    format: Annotated[Format, typer.Option()] = Format.TEXT,
+    cases: CaseFolders = None,
+) -> None:
+    """Say whether a project will run on each shim. Exits 1 if it is blocked on any."""
+    more_runs = _listed_after_against(sys.argv, paths or [])
+    paths = [path for path in paths or [] if path not in more_runs]
+    if bool(paths) == bool(workload):
+        raise UserError("check needs one thing to check", "give either paths or --workload")
+    runs = load_runs([*(against or []), *more_runs] or published_runs())
+    everything = selection.everything(load_corpus(cases or [], Cache()))
+    if workload:
+        profile = read_profile(workload)
+        check_names(profile, everything, workload)
+        usage = usage_of(profile)
+    else:
+        usage = scan(paths, frozenset(s.function for s in everything if s.area == "language"))
+    if save_profile:
+        source = workload or " ".join(map(str, paths))
+        files.write_atomically(save_profile, format_profile(usage, save_profile.stem, source))
+    answers = [(run, assess(usage, run)) for run in runs if usage.uses or usage.behaviours]
+    print(_WRITERS[format](usage, answers))
+    raise typer.Exit(FAILED if any(a.outlook is Outlook.BLOCKED for _, a in answers) else PASSED)
+
+
+def _listed_after_against(arguments: list[str], paths: list[Path]) -> list[Path]:
+    """Typer gives an option one value, so it takes the rest of `--against A B C` for paths."""
+    runs, is_listing = [], False
+    for word in arguments:
+        if word.startswith("-"):
+            is_listing = word.partition("=")[0] == "--against"
+        elif is_listing and Path(word) in paths and _looks_like_a_run(Path(word)):
+            runs.append(Path(word))
+    return runs
+
+
+def _looks_like_a_run(path: Path) -> bool:
+    return path.suffix.lower() in (".json", ".xml") and path.name != "compile_commands.json"

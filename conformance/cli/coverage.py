@@ -1,0 +1,39 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from conformance.api import snapshots
+from conformance.api.owed import listed_reason
+from conformance.cache import Cache
+from conformance.check.profile import shipped_profiles
+from conformance.cli._shared import CaseFolders
+from conformance.corpus.load import load_corpus
+from conformance.results.load import load_runs, published_runs
+from conformance.results.score import confirmed_cases
+
+
+def command(
+    runs: Annotated[
+        list[Path] | None, typer.Argument(metavar="[RUN...]", help="Default: the published runs.")
+    ] = None,
+    cases: CaseFolders = None,
+    verbose: Annotated[bool, typer.Option("--verbose", help="Name what is not covered.")] = False,
+) -> None:
+    """Count what the cases cover, and how much of it real shims have confirmed."""
+    every, api = list(load_corpus(cases or [], Cache()).cases.values()), snapshots.functions()
+    confirmed = confirmed_cases(load_runs(runs or published_runs()))
+    scored = [case for case in every if case.basis != "unspecified"]
+    effects = [case for case in scored if case.effects and case.function in api]
+    tested = {case.function for case in effects}
+    sure = {case.function for case in effects if case.id in confirmed}
+    used = {name for p in shipped_profiles() for name in (*p.required, *p.optional) if name in api}
+    print(f"{len(every)} cases: {len(scored)} scored, {len(every) - len(scored)} unspecified")
+    print(f"{sum(case.id in confirmed for case in scored)} scored cases are confirmed")
+    print(f"{len(api)} functions: {len(tested)} with an effect case, {len(sure)} confirmed")
+    print(f"{len(used)} functions that the workloads use: {len(used & tested)} with an effect case")
+    print(f"{len({case.function for case in every} - api.keys())} other subjects")
+    if verbose:
+        for name in (name for name in api if name not in tested):
+            print(f"untested: {name}: {listed_reason('untested', name)}")
+        print(*(f"unconfirmed: {name}" for name in sorted(tested - sure)), sep="\n")

@@ -1,0 +1,1 @@
+"""The comparison table, in each of its forms."""

@@ -1,0 +1,49 @@
+"""A diff, for a terminal or a job summary."""
+
+from conformance.results.diff import Change, Diff
+from conformance.results.model import Result
+from conformance.text import markdown, markdown_table, one_line
+
+_MOST_ROWS = 300
+"""GitHub drops a job summary of more than a mebibyte."""
+
+
+def format_diff(found: Diff, notes: list[str], as_markdown: bool) -> str:
+    regressions = len(found.regressions) + len(found.newly_blocked)
+    lines = [
+        *notes,
+        f"{regressions} regressions, {len(found.fixes)} fixes, {len(found.added)} new cases",
+        *([f"Regressed: {', '.join(found.blamed)}"] if found.blamed else []),
+        *_blocked(found.newly_blocked),
+    ]
+    sections = {
+        "Regressions": [_row(change) for change in found.regressions],
+        "Fixes": [_row(change) for change in found.fixes],
+        "Other changes": [_row(change) for change in found.other],
+        "New cases": [(result.id, "not run", _outcome(result)) for result in found.added],
+        "No longer run": [(result.id, result.verdict, "not run") for result in found.removed],
+    }
+    blocks = [markdown(line) for line in lines] if as_markdown else ["\n".join(map(one_line, lines))]
+    for title, rows in sections.items():
+        if rows and as_markdown:
+            blocks += [f"### {title}", markdown_table(["Case", "Was", "Is"], rows[:_MOST_ROWS])]
+            blocks += [f"and {len(rows) - _MOST_ROWS} more"] * (len(rows) > _MOST_ROWS)
+        elif rows:
+            shown = (f"  {one_line(f'{case}: {was} -> {now}')}" for case, was, now in rows)
+            blocks.append("\n".join([f"{title}:", *shown]))
+    return "\n\n".join(blocks)
+
+
+def _blocked(changes: list[Change]) -> list[str]:
+    """Counted, not listed: their own functions have done nothing wrong."""
+    causes = [change.new.blocked_by or change.new.reason for change in changes]
+    return [f"{causes.count(c)} cases are now blocked by {c}" for c in dict.fromkeys(causes)]
+
+
+def _row(change: Change) -> tuple[str, str, str]:
+    was = ": ".join(filter(None, [change.old.verdict, change.old.got]))
+    return change.new.id, was, _outcome(change.new)
+
+
+def _outcome(result: Result) -> str:
+    return ": ".join(filter(None, [result.verdict, result.summary[:300]]))

@@ -1,0 +1,55 @@
+"""Joins the shards of one run."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from conformance.errors import UserError
+from conformance.results.model import Run
+
+_MOST_NAMED = 40
+_MUST_AGREE: dict[str, Callable[[Run], object]] = {
+    # Shards may land on different nodes, with other device counts and numbers.
+    "shims or devices": lambda run: replace(run.shim, device_index=0, device_count=0),
+    "suites": lambda run: run.suite,
+    "selections": lambda run: (run.selection, run.no_device),
+    "shard counts": lambda run: run.shard and run.shard[1],
+}
+
+
+def merge(runs: Sequence[tuple[str, Run]]) -> Run:
+    """Each run comes with the name of its file. The order of the files changes nothing."""
+    first_name, first = runs[0]
+    shards: dict[int, tuple[str, Run]] = {}
+    for name, run in runs:
+        for what, key in _MUST_AGREE.items():
+            if key(run) != key(first):
+                raise UserError(
+                    f"{first_name} and {name} are of different {what}",
+                    "merge the shards of one run; `report` compares different runs",
+                )
+        index = run.shard[0] if run.shard else 1
+        if index in shards:
+            raise UserError(f"{shards[index][0]} and {name} are both shard {index}", "give it once")
+        shards[index] = (name, run)
+    _check_all_there(set(shards), first.shard[1] if first.shard else 1)
+    parts = [run for _, (_, run) in sorted(shards.items())]
+    results = {result.id: result for run in parts for result in run.results}
+    if len(results) != sum(len(run.results) for run in parts):
+        raise UserError("a case is in more than one shard", "record the shards again")
+    return replace(
+        parts[0],
+        date=min(run.date for run in parts),
+        complete=all(run.complete for run in parts),
+        shard=None,
+        results=tuple(results[case_id] for case_id in sorted(results)),
+    )
+
+
+def _check_all_there(found: set[int], count: int) -> None:
+    if stray := [index for index in found if not 1 <= index <= count]:
+        raise UserError(f"there is no shard {stray[0]} of {count}", "record that shard again")
+    candidates = range(1, min(count, len(found) + _MOST_NAMED) + 1)
+    if missing := [f"{index}/{count}" for index in candidates if index not in found]:
+        more = ", ..." if count - len(found) > len(missing) else ""
+        raise UserError(f"missing shards: {', '.join(missing)}{more}", "run them, and merge again")

@@ -1,0 +1,32 @@
+"""Keeps a stranger's text as text, wherever it is shown."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# A lone underscore within a word marks nothing up, and C names are full of them.
+_MARKUP = re.compile(r"[\\`*\[\]|~#!$]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")
+_LINK_STARTS = re.compile(r"(?<=\w):(?=//)|@|(?<=www)\.|(?<=mailto):")
+
+
+def one_line(text: str) -> str:
+    """Safe for a terminal."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], " ".join(text.split()))
+
+
+def markdown(text: str) -> str:
+    text = one_line(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    text = _MARKUP.sub(lambda found: "\\" + found[0], text)
+    # GitHub makes links of bare addresses, unless something invisible is in the way.
+    return _LINK_STARTS.sub(lambda found: found[0] + "&#8203;", text)
+
+
+def markdown_table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [[*map(markdown, heading)], ["---"] * len(heading)]
+    lines += ([*map(markdown, row)] for row in rows)
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def spreadsheet_cell(text: str) -> str:
+    text = one_line(text)
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
