@@ -1,8 +1,7 @@
 class Program {
  public:
   static constexpr const char* kSource = R"(
-    extern "C" { __device__ int table[3] = {10, 20, 30}; }
-    extern "C" __global__ void store(int* out, int value) { out[blockIdx.x] = value + table[0] - 10; }
+    extern "C" __global__ void store(int* out, int value) { out[blockIdx.x] = value; }
   )";
 
   explicit Program(const char* source = kSource) {

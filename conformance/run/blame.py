@@ -29,9 +29,10 @@ class Blame:
             self._tried.setdefault(judged.result.id, judged)
 
     def __call__(self, judged: Judged, within: tuple[str, ...] = ()) -> Result:
-        within = (*within, judged.result.function)
-        for function in (name for name in judged.leaned_on if name not in within):
-            for basic in self._basic.get(function, ()):
+        """`within` has the cases whose blame is being settled, which ends any circle."""
+        within = (*within, judged.result.id)
+        for function in judged.leaned_on:
+            for basic in (c for c in self._basic.get(function, ()) if c.id not in within):
                 verdict = self(self._judged(basic), within).verdict
                 if verdict in FAULTS and verdict is not Verdict.BLOCKED:
                     reason = f"blocked by {function}, which fails {basic.id}"

@@ -23,7 +23,7 @@ _WAITS = {"hipDeviceSynchronize", "hipStreamSynchronize", "hipEventSynchronize",
 class Judged:
     result: Result
     leaned_on: tuple[str, ...] = ()
-    """The other functions that ran before the fault, and so may have caused it."""
+    """The functions that ran before the fault, and so may have caused it."""
     is_about_effect: bool = False
 
 
@@ -104,15 +104,15 @@ class Judge:
             expected = " or ".join(dict.fromkeys(map(expectations.describe, accepted)))
             call = case.observes[event.name]
         facts = {"call": call, "got": got, "expected": expected}
+        leaned_on = () if verdict is Verdict.UNSUPPORTED else event.called
         if other := _blocker(case, event, verdict):
             reason = f"blocked by {other}"
-            return Judged(seen(Verdict.BLOCKED, blocked_by=other, reason=reason, **facts))
+            return Judged(seen(Verdict.BLOCKED, blocked_by=other, reason=reason, **facts), leaned_on)
         if case.basis == "unspecified":
             before = _listed(seen.keywords["observed"])
             return Judged(seen(Verdict.OBSERVED, got=", ".join(filter(None, [before, got]))))
-        others = () if verdict is Verdict.UNSUPPORTED else event.called
-        leaned_on = tuple(name for name in others if name != case.function)
-        return Judged(seen(verdict, **facts), leaned_on, event.name in case.effects)
+        others = tuple(name for name in leaned_on if name != case.function)
+        return Judged(seen(verdict, **facts), others, event.name in case.effects)
 
     def _matches(self, case: Case, event: Event) -> bool:
         def equals(choice: Value) -> bool:
