@@ -50,7 +50,7 @@ class Compiler:
         shapers.append(PACKAGE / "probes" / "render.py")
         self.identity = digest(toolchain.identity, [file_digest(p) for p in sorted(shapers)])
 
-    def object(self, key: object, source: Callable[[], str]) -> Built:
+    def object_file(self, key: object, source: Callable[[], str]) -> Built:
         """`key` stands for the source, which is rendered only if the cache lacks it."""
         flags = self.toolchain.architecture_flags(self.toolchain.architectures)
         return self.cached(("object", key), lambda folder: self._compile(folder, source(), flags))
@@ -114,7 +114,7 @@ class Compiler:
         return self.compile_file(command, "unit.cpp", folder)
 
     def _runtime(self) -> Built:
-        built = self.object("runtime", (_SOURCES / "probe_runtime.cpp").read_text)
+        built = self.object_file("runtime", (_SOURCES / "probe_runtime.cpp").read_text)
         if built.failure:
             raise UserError(
                 "the shim's compiler cannot build plain C++17",

@@ -13,7 +13,7 @@ _MENTION = re.compile(r"piece:([\w./+-]+)")
 _ANY_ERROR = re.compile(r"(?:\berror\b[^:\n]*: |(?=undefined (?:reference|symbol)))(.+)", re.I)
 _MISSING_NAME = re.compile(
     r"(?:undeclared identifier|unknown type name|no member(?: named)?) ['\"](\w+)['\"]"
-    r"|['\"](\w+)['\"] (?:is undefined|was not declared|does not name a type|undeclared|has not been)"
+    r"|['\"](\w+)['\"] (?:is undefined|was not declared|does not name|undeclared|has not been)"
 )
 
 

@@ -16,7 +16,7 @@ from conformance.verdicts import Verdict
 def settle(case: Case, compiler: Compiler, survey: Survey) -> Settled:
     key = ("standalone", case.standalone, case.code, case.cmake)
     if case.standalone == "hip":
-        built = compiler.object(key, lambda: case.code)
+        built = compiler.object_file(key, lambda: case.code)
     elif case.standalone == "cmake":
         if not shutil.which("cmake"):
             return Settled(Verdict.SKIPPED, "CMake is not installed")

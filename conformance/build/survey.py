@@ -89,7 +89,7 @@ def _declared(compiler: Compiler, has_rtc: bool) -> tuple[list[str], dict[str, i
     constants = [*snapshots.newest().status_names(), *_VERSION_MACROS]
     while True:
         source = partial(render.declarations, functions, constants, has_rtc)
-        built = compiler.object(("declared", functions, constants, has_rtc), source)
+        built = compiler.object_file(("declared", functions, constants, has_rtc), source)
         if not built.failure:
             return functions, _read_constants(built.object.read_bytes())
         missing = messages.errors_by_piece(built.failure)

@@ -4,8 +4,8 @@ import re
 from functools import cache
 
 from conformance.api import snapshots
-from conformance.corpus.model import LAUNCH
 from conformance.check.usage import Kind
+from conformance.corpus.model import LAUNCH
 
 _ABI_SUFFIX = re.compile(r"(R0\d{3}|_spt)$")
 

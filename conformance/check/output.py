@@ -86,4 +86,6 @@ def _where(finding: Finding) -> str:
 
 def _unresolved(usage: Usage) -> list[str]:
     more = usage.unresolved_count - len(usage.unresolved)
-    return [f"{site}: {what}" for site, what in usage.unresolved] + [f"and {more} more"] * bool(more)
+    return [f"{site}: {what}" for site, what in usage.unresolved] + [f"and {more} more"] * bool(
+        more
+    )

@@ -15,9 +15,7 @@ class Format(StrEnum):
     MARKDOWN = "markdown"
 
 
-def command(
-    old: Path, new: Path, format: Annotated[Format, typer.Option()] = Format.TEXT
-) -> None:
+def command(old: Path, new: Path, format: Annotated[Format, typer.Option()] = Format.TEXT) -> None:
     """Show regressions, fixes and new cases. Exits 1 on a regression."""
     before, after = load_run(old), load_run(new)
     found, doubt = diff(before, after), why_inconclusive(after)

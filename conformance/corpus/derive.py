@@ -28,12 +28,11 @@ def derive(
     folder = file.parent.name
     subject = api.get(written.function)
     uses_rtc = any(call.startswith("hiprtc") for call in calls) and not written.standalone
+    given = msgspec.structs.asdict(written)
+    given["headers"] = tuple(sorted({*written.headers, *([RTC_HEADER] if uses_rtc else [])}))
+    given["edge"] = written.edge or any(map(expectations.demands_failure, written.expect.values()))
     return Case(
-        **msgspec.structs.asdict(written)
-        | {
-            "headers": tuple(sorted({*written.headers, *([RTC_HEADER] if uses_rtc else [])})),
-            "edge": written.edge or any(map(expectations.demands_failure, written.expect.values())),
-        },
+        **given,
         id=f"{written.function}/{written.name}",
         file=str(file),
         area=subject.area if subject else folder,

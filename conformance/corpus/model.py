@@ -27,7 +27,7 @@ Expectation = Value | tuple[Value, ...] | Bounds
 
 
 class Written(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
-    """One `[[case]]`, with its family's parameters filled in. `docs/case-format.md` has each key."""
+    """One `[[case]]`, with its parameters filled in. `docs/case-format.md` has each key."""
 
     name: Annotated[str, Meta(pattern=r"^[\w.+-]+(/[\w.+-]+)*\Z")]
     function: Annotated[str, Meta(pattern=r"^[\w.+-]+\Z")]

@@ -71,7 +71,7 @@ def describe_selection(config: pytest.Config) -> str:
         getattr(given, "stepwise", False) and "--stepwise",
         any("::" in argument for argument in config.args) and "node ids",
     ]
-    return " ".join(filter(None, parts))
+    return " ".join(part for part in parts if part)
 
 
 def rerun_arguments(config: pytest.Config, shim: str) -> list[str]:

@@ -126,7 +126,9 @@ class Executor:
         if item.name in self._handover.earlier:
             return self._handover.earlier[item.name]
         if self._runner is None:
-            return Result(item.name, item.name.partition("/")[0], Verdict.ERROR, reason=self._problem)
+            return Result(
+                item.name, item.name.partition("/")[0], Verdict.ERROR, reason=self._problem
+            )
         self._runner.start(self._groups.pop(item.parent.name, ()))
         return self._runner.result(item.name)
 

@@ -16,14 +16,16 @@ def format_diff(found: Diff, notes: list[str], as_markdown: bool) -> str:
         *([f"Regressed: {', '.join(found.blamed)}"] if found.blamed else []),
         *_blocked(found.newly_blocked),
     ]
-    sections = {
+    sections: dict[str, list[tuple[str, str, str]]] = {
         "Regressions": [_row(change) for change in found.regressions],
         "Fixes": [_row(change) for change in found.fixes],
         "Other changes": [_row(change) for change in found.other],
         "New cases": [(result.id, "not run", _outcome(result)) for result in found.added],
         "No longer run": [(result.id, result.verdict, "not run") for result in found.removed],
     }
-    blocks = [markdown(line) for line in lines] if as_markdown else ["\n".join(map(one_line, lines))]
+    blocks = (
+        [markdown(line) for line in lines] if as_markdown else ["\n".join(map(one_line, lines))]
+    )
     for title, rows in sections.items():
         if rows and as_markdown:
             blocks += [f"### {title}", markdown_table(["Case", "Was", "Is"], rows[:_MOST_ROWS])]

@@ -21,7 +21,14 @@ def findings(table: Table, column: Column) -> list[Result]:
         is_wrong = result.verdict in DEATHS or (result.verdict is Verdict.FAIL and result.effect)
         is_absent = result.verdict in ABSENT or result.verdict is Verdict.UNSUPPORTED
         stops = result.id in stopping
-        return not stops, not is_wrong, is_absent, result.edge, result.verdict not in DEATHS, result.id
+        return (
+            not stops,
+            not is_wrong,
+            is_absent,
+            result.edge,
+            result.verdict not in DEATHS,
+            result.id,
+        )
 
     faults = [r for r in column.run.results if r.is_fault and r.verdict is not Verdict.BLOCKED]
     chosen: list[Result] = []

@@ -24,7 +24,10 @@ def page_data(table: Table, corpus: Corpus) -> dict[str, Any]:
         "workloads": [
             {
                 "name": profile.name,
-                "functions": [*profile.subjects, *(b.partition("/")[0] for b in profile.behaviours)],
+                "functions": [
+                    *profile.subjects,
+                    *(b.partition("/")[0] for b in profile.behaviours),
+                ],
                 "findings": [[f.line for f in one.findings] for one in assessments],
             }
             for profile, assessments in table.workloads

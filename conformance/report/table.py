@@ -88,7 +88,9 @@ def build_table(runs: Sequence[Run], baselines: Sequence[Baseline], evidence: li
     """`evidence` confirms cases too, without being shown."""
     scored = scored_functions(runs)
     columns = [
-        Column(label, run, known, score(run, scored), {r.id: r for r in run.results}, standings(run))
+        Column(
+            label, run, known, score(run, scored), {r.id: r for r in run.results}, standings(run)
+        )
         for label, run, known in zip(labels(runs), runs, baselines, strict=True)
     ]
     areas = _areas(runs, scored)

@@ -107,7 +107,9 @@ class Judge:
         leaned_on = () if verdict is Verdict.UNSUPPORTED else event.called
         if other := _blocker(case, event, verdict):
             reason = f"blocked by {other}"
-            return Judged(seen(Verdict.BLOCKED, blocked_by=other, reason=reason, **facts), leaned_on)
+            return Judged(
+                seen(Verdict.BLOCKED, blocked_by=other, reason=reason, **facts), leaned_on
+            )
         if case.basis == "unspecified":
             before = _listed(seen.keywords["observed"])
             return Judged(seen(Verdict.OBSERVED, got=", ".join(filter(None, [before, got]))))

@@ -124,7 +124,9 @@ def _on_chosen_device(station: Station) -> Station:
     machine = replace(machine, shim=replace(machine.shim, device_index=index))
     if devices.index_variable:
         own = machine.env.items()
-        kept = {k: v for k, v in own if devices.index_variable not in devices.displaced_by.get(k, ())}
+        kept = {
+            k: v for k, v in own if devices.index_variable not in devices.displaced_by.get(k, ())
+        }
         machine = replace(machine, env=kept | {devices.index_variable: str(index)})
     elif index >= count:
         raise UserError(f"there is no device {index}", f"give --device from 0 to {count - 1}")
