@@ -15,6 +15,8 @@ CORES = len(os.sched_getaffinity(0))
 @dataclass(frozen=True, kw_only=True)
 class Options:
     shim: str = ""
+    fallback: str = ""
+    """The shim to take when none is named, and no real one works."""
     shim_root: Path | None = None
     shim_version: str = ""
     architectures: tuple[str, ...] = ()

@@ -93,6 +93,11 @@ def _the_working_one(
         return next(iter(working.values()))
     if working:
         raise UserError("several shims work here", f"choose with --shim={'|'.join(working)}")
+    if options.fallback:
+        for reason in passed_over:
+            progress(f"passed over {reason.strip()}")
+        chosen = dataclasses.replace(options, shim=options.fallback)
+        return _checked(chosen, corpus, cache, folder, progress)
     raise UserError(
         "no real shim works on this machine",
         "mend one of these, or try the harness on its model with --shim=builtin",

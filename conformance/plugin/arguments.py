@@ -10,6 +10,7 @@ from conformance.options import Options, parse_launcher
 def add_options(parser: pytest.Parser) -> None:
     add, usual = parser.getgroup("hip-conformance").addoption, Options()
     add("--shim", default="", metavar="NAME|FILE", help="the shim; default: the one that works")
+    add("--fallback", default="", metavar="NAME", help="the shim to take if no real one works")
     add("--shim-root", type=Path, metavar="DIR", help="where the shim is installed")
     add("--shim-version", default="", metavar="TEXT", help="the shim's release, for the table")
     add("--offload-arch", action="append", default=[], metavar="ARCH", help="build for this GPU")
@@ -41,6 +42,7 @@ def options_from(config: pytest.Config) -> Options:
     given = config.option
     return Options(
         shim=given.shim,
+        fallback=given.fallback,
         shim_root=given.shim_root,
         shim_version=given.shim_version,
         architectures=tuple(given.offload_arch),

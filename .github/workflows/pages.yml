@@ -1,0 +1,22 @@
+name: Publish the table
+
+on:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+  pages: write
+  id-token: write
+
+jobs:
+  publish:
+    runs-on: ubuntu-latest
+    environment: github-pages
+    steps:
+      - uses: actions/checkout@v4
+      - run: make report
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: reports
+      - uses: actions/deploy-pages@v4

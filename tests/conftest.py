@@ -1,0 +1,34 @@
+import os
+
+import hypothesis
+import pytest
+
+from tests.harness import Harness
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+_OUTSIDE_CHOICES = ("HIP_", "ROCM_", "CUDA_", "CHIP_", "ROCR_", "PYTEST_ADDOPTS")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_cache(tmp_path_factory):
+    """One cache for every test and xdist worker, and none of the developer's own settings."""
+    base = tmp_path_factory.getbasetemp()
+    base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(_OUTSIDE_CHOICES)]:
+            patch.delenv(name)
+        patch.setenv("HIP_CONFORMANCE_CACHE", str(base / "cache"))
+        yield base / "cache"
+
+
+@pytest.fixture
+def harness(tmp_path):
+    return Harness(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def full_run(tmp_path_factory, shared_cache):
+    """The whole suite on the sound model."""
+    return Harness(tmp_path_factory.mktemp("full")).suite()

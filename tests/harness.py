@@ -1,0 +1,141 @@
+"""Drives the product as a user does: through its commands, in other processes."""
+
+import itertools
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from conformance.results.model import Result, Run, Shim, Suite
+from conformance.results.runfile import read_run, write_run
+from conformance.verdicts import Verdict
+
+ROOT = Path(__file__).parent.parent
+STACKS = ROOT / ".stacks"
+
+
+def require(condition, what):
+    """Elsewhere a missing stack skips the test. In CI, which installs them all, it may not."""
+    if not condition:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}: see .ci/install")
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+
+
+def result(case_id, verdict="pass", **facts):
+    return Result(case_id, case_id.partition("/")[0], Verdict(verdict), **facts)
+
+
+def run_of(*results, name="test", **facts):
+    return Run(**{"shim": Shim(name), "suite": Suite("1", "abc"), **facts}, results=results)
+
+
+@dataclass
+class Finished:
+    status: int
+    stdout: str
+    stderr: str
+    path: Path | None = None
+
+    @property
+    def text(self):
+        return self.stdout + self.stderr
+
+    @property
+    def run(self):
+        return read_run(self.path)
+
+    @property
+    def results(self):
+        return {result.id: result for result in self.run.results}
+
+    @property
+    def verdicts(self):
+        return {result.id: result.verdict for result in self.run.results}
+
+    @property
+    def blamed(self):
+        """Every function that a fault is charged to."""
+        return {r.blocked_by or r.function for r in self.run.results if r.is_fault}
+
+    def refused(self, *words):
+        """Nothing was concluded, and one line without a traceback says why."""
+        assert self.status >= 2, self.text
+        assert "Traceback" not in self.text and "INTERNALERROR" not in self.text, self.text
+        lines = self.text.splitlines()
+        assert any(all(word in line for word in words) for line in lines), self.text
+        return True
+
+
+class Harness:
+    def __init__(self, folder):
+        self.folder = folder
+        self._numbers = itertools.count()
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def script(self, name, body):
+        path = self.write(name, f"#!/bin/sh\n{body}\n")
+        path.chmod(0o755)
+        return path
+
+    def saved(self, run):
+        path = self.folder / f"saved-{next(self._numbers)}.json"
+        write_run(run, path)
+        return path
+
+    def cases(self, name, *cases):
+        """A folder of the user's own cases, each given as its TOML without the usual keys."""
+        usual = '[[case]]\nclaim = "It works"\nbasis = "documented"\nsource = "this test"\n'
+        self.write(f"own/extra/{name}.toml", "".join(f"{usual}{case}\n" for case in cases))
+        return f"--cases={self.folder / 'own'}"
+
+    def start(self, *arguments, faults="", env=None, cwd=None, program=("-m", "conformance")):
+        env = {**os.environ, "PYTHONPATH": str(ROOT), "COLUMNS": "200", **(env or {})}
+        env |= {"HIP_BUILTIN_FAULTS": faults} if faults else {}
+        return subprocess.Popen(
+            [sys.executable, *program, *map(str, arguments)],
+            env={k: str(v) for k, v in env.items() if not k.startswith("PYTEST_XDIST")},
+            cwd=cwd or self.folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+        )
+
+    def command(self, *arguments, **how):
+        process = self.start(*arguments, **how)
+        try:
+            stdout, stderr = process.communicate(timeout=800)
+        finally:
+            process.kill()
+        return Finished(process.returncode, stdout, stderr)
+
+    def suite(self, *arguments, shim="builtin", path=None, **how):
+        path = path or self.folder / f"run-{next(self._numbers)}.json"
+        chosen = [f"--shim={shim}"] if shim else []
+        finished = self.command("run", "-q", *chosen, f"--results={path}", *arguments, **how)
+        finished.path = path
+        return finished
+
+    def pytest(self, *arguments, **how):
+        """`pytest conformance`, in the checkout."""
+        path = self.folder / f"run-{next(self._numbers)}.json"
+        own = [f"--results={path}", "-o", f"cache_dir={self.folder / 'pytest-cache'}"]
+        arguments = ("conformance", "--shim=builtin", *own, *arguments)
+        finished = self.command(*arguments, cwd=ROOT, program=("-m", "pytest"), **how)
+        finished.path = path
+        return finished

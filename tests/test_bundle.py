@@ -1,0 +1,58 @@
+import json
+import shutil
+
+import pytest
+
+from tests.harness import Harness
+
+ONE = "--case=hipMalloc"
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory, full_run):
+    harness = Harness(tmp_path_factory.mktemp("bundle"))
+    assert harness.command("build", "--shim=builtin", "--out=bundle").status == 0
+    return harness.folder / "bundle"
+
+
+@pytest.fixture
+def bundle(built, harness):
+    return shutil.copytree(built, harness.folder / "moved hère")
+
+
+def test_a_moved_read_only_bundle_needs_no_compiler_and_no_cache(harness, bundle, full_run):
+    for path in [*bundle.rglob("*"), bundle]:
+        path.chmod(0o555)
+    before = {path: path.stat().st_mtime_ns for path in bundle.rglob("*")}
+    env = {"CXX": "no-such-compiler", "HIP_CONFORMANCE_CACHE": harness.folder / "empty"}
+    finished = harness.suite(f"--bundle={bundle}", shim="", env=env)
+    assert finished.status == 0, finished.text
+    assert finished.run.results == full_run.run.results
+    assert before == {path: path.stat().st_mtime_ns for path in bundle.rglob("*")}
+
+
+def test_a_damaged_program_is_refused(harness, bundle):
+    victim = next(bundle.glob("bin/*"))
+    victim.write_bytes(victim.read_bytes()[:-1])
+    assert harness.suite(ONE, f"--bundle={bundle}").refused(victim.name, "damaged")
+
+
+def test_an_edited_manifest_is_refused(harness, bundle):
+    manifest = bundle / "manifest.json"
+    manifest.write_text(manifest.read_text().replace('"undeclared"', '"pass"', 1))
+    assert harness.suite(ONE, f"--bundle={bundle}").refused("manifest.json is damaged")
+    manifest.write_text(json.dumps({"format": 99}))
+    assert harness.suite(ONE, f"--bundle={bundle}").refused("format 99 is newer")
+
+
+def test_another_suite_or_shim_is_refused(harness, bundle):
+    own = harness.cases("mine", 'name = "x"\ncode = "OBSERVE(n, rand());"\nexpect = { n = 1 }')
+    assert harness.suite(own, f"--bundle={bundle}").refused("another suite")
+    assert harness.suite(f"--bundle={bundle}", shim="cuda").refused("built for builtin")
+
+
+def test_building_replaces_only_a_bundle(harness, bundle):
+    assert harness.command("build", "--shim=builtin", "--out", bundle).status == 0
+    (bundle / "notes.txt").write_text("mine")
+    assert harness.command("build", "--shim=builtin", "--out", bundle).refused("other than a bundle")
+    assert (bundle / "notes.txt").read_text() == "mine"

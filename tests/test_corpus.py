@@ -1,0 +1,112 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from conformance.api import snapshots
+from conformance.api.owed import listed_reason, why_not_owed
+from conformance.corpus.lint import lint
+from conformance.corpus.load import load_corpus
+from tests.harness import ROOT
+
+GOOD = 'function = "hipInit"\nname = "mine"\ncode = "OBSERVE(s, hipInit(0));"\nexpect = { s = "hipSuccess" }'
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    return load_corpus()
+
+
+def test_the_corpus_keeps_its_rules(corpus):
+    assert lint(corpus) == []
+
+
+def test_a_function_has_an_effect_case_or_a_reason(corpus):
+    tested = {case.function for case in corpus.cases.values() if case.effects}
+    api = snapshots.functions()
+    assert len(tested & api.keys()) >= 400
+    assert [name for name in api if name not in tested and not listed_reason("untested", name)] == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ('function = "hipInit"', 'function = "hipInnit"', "unknown function hipInnit"),
+        ("hipInit(0)", "hipFree(0)", "never calls hipInit"),
+        ("hipInit(0));", "hipInit(__CUDACC__));", "vendor branch"),
+        ("hipInit(0));", "hipInit(0)); hipFree(0);", "drops the status"),
+        ('"hipSuccess"', '"hipErrorNone"', "unknown code"),
+        ('expect = { s = "hipSuccess" }', "", "expects nothing"),
+        ('name = "mine"', "", "add 'name'"),
+        ('name = "mine"', 'name = "nonzero-flags"', "is also in"),
+    ],
+)
+def test_the_linter_rejects(harness, old, new, problem):
+    finished = harness.command("lint", harness.cases("mine", GOOD.replace(old, new)))
+    assert finished.status != 0 and problem in finished.text
+
+
+def test_a_status_is_no_effect_however_it_is_dressed(corpus):
+    assert corpus.cases["hipStreamDestroy/idle"].effects == ()
+    assert corpus.cases["hipMalloc/oversized-request"].effects == ("is_null",)
+    assert "hipMemcpy" in corpus.cases["hipStreamDestroy/work-queued"].calls
+
+
+def test_the_snapshots_hold_the_known_numbers_of_functions():
+    runtime = [[f for f in api.functions if "rtc" not in f.header] for api in snapshots.every()]
+    assert [len(functions) for functions in runtime] == [379, 431, 466, 498]
+    assert len(snapshots.functions()) == 516
+    assert snapshots.functions()["hipGetDeviceProperties"].symbol == "hipGetDevicePropertiesR0600"
+
+
+@pytest.mark.parametrize(
+    ("name", "version", "is_owed"),
+    [
+        ("hipMalloc", (), True),
+        ("hipStreamGetDevice", (5, 2), False),
+        ("hipStreamGetDevice", (6, 0), True),
+        ("hipLibraryUnload", (6, 4), False),
+        ("hipExtLaunchKernel", (7, 2), False),
+        ("hipMemcpy_spt", (7, 2), False),
+    ],
+)
+def test_what_a_shim_owes(name, version, is_owed):
+    assert (not why_not_owed(name, version)) == is_owed
+
+
+def test_the_cpp_is_formatted():
+    folders = ["cases/helpers", "conformance/probes/sources", "shims/builtin/src"]
+    paths = [path for folder in folders for path in (ROOT / folder).iterdir()]
+    tool = shutil.which("clang-format", path=Path(sys.executable).parent)
+    subprocess.run([tool, "--dry-run", "--Werror", *paths], check=True)
+
+
+def test_sabotage_is_caught_on_the_model(harness, full_run):
+    finished = harness.command("sabotage", "--shim=builtin")
+    assert finished.status == 0, finished.text
+    assert "its cases gave" not in finished.stdout and "a false status" not in finished.stdout
+
+
+def test_sabotage_exposes_a_case_that_cannot_see_its_effect(harness):
+    code = "REQUIRE(hipInit(0)); OBSERVE(same, rand() >= 0);"
+    own = harness.cases("hipInit", f'name = "blind"\ncode = "{code}"\nexpect = {{ same = true }}')
+    finished = harness.command("sabotage", "--shim=builtin", own, "--function=hipInit")
+    assert finished.status == 1 and "survives hollow: hipInit" in finished.stdout
+
+
+@pytest.mark.parametrize(
+    ("case", "printed"),
+    [
+        ("hipMalloc/oversized-request", "status = status 2, hipErrorOutOfMemory\nis_null = true\n"),
+        ("hipMemcpyPeerAsync/moves-data/across-devices", "arrived = true\nguards_intact = true\n"),
+        ("hipMemcpyPeerAsync/links", ""),
+    ],
+)
+def test_a_reproducer_builds_and_runs_with_its_own_commands(harness, case, printed):
+    program = harness.command("repro", case, "--shim=builtin").stdout
+    harness.write("repro.cpp", program)
+    commands = [line[5:] for line in program.splitlines() if line.startswith("//   ")]
+    script = ["sh", "-c", " && ".join(commands)]
+    assert subprocess.check_output(script, cwd=harness.folder, text=True) == printed

@@ -1,0 +1,70 @@
+import os
+import shlex
+import shutil
+import subprocess
+
+import pytest
+
+from tests.harness import require
+from tests.slurm import AS_LOCALHOST, one_node_slurm
+
+IDLE = "hipStreamDestroy/idle"
+CASES = [f"--case={IDLE}", "--case=hipMalloc/oversized-request"]
+
+
+@pytest.fixture(scope="module")
+def slurm():
+    require(shutil.which("slurmctld") and os.geteuid() == 0, "Slurm, and root to start it")
+    with one_node_slurm() as env:
+        yield env
+
+
+def srun(*options):
+    return "--launcher=" + shlex.join([*AS_LOCALHOST, "srun", "-n1", *options])
+
+
+def test_under_slurm_each_ending_gets_its_verdict(harness, slurm):
+    cases = {
+        "hipStreamDestroy:segfault": (IDLE, "crash"),
+        "hipDeviceTotalMem:hang": ("hipDeviceTotalMem/bad-ordinal", "timeout"),
+        "hipDeviceGetName:exit": ("hipDeviceGetName/bad-ordinal", "crash"),
+        "hipDeviceGetUuid:kill": ("hipDeviceGetUuid/bad-ordinal", "error"),
+        "hipMalloc:noise": ("hipMalloc/oversized-request", "pass"),
+    }
+    chosen = [f"--case={case}" for case, _ in cases.values()]
+    finished = harness.suite(
+        *chosen, srun("--label"), "--case-timeout=3", faults=",".join(cases), env=slurm
+    )
+    assert finished.verdicts == dict(cases.values()), finished.text
+    assert finished.results[IDLE].got == "SIGSEGV"
+
+
+def test_time_in_slurms_queue_is_not_case_time(harness, slurm):
+    # Each probe finds the node taken, for longer than a case may last.
+    block = shlex.join([*AS_LOCALHOST, "sbatch", "-Q", "--exclusive", "-o/dev/null", "--wrap=sleep 2"])
+    queued = f'case $1 in env) ;; *) {block};; esac\nexec {shlex.join(AS_LOCALHOST)} srun -n1 "$@"'
+    launcher = f"--launcher={harness.script('queued', queued)}"
+    finished = harness.suite(CASES[1], launcher, "--case-timeout=1", env=slurm)
+    assert finished.status == 0, finished.text
+    subprocess.run(["scancel", "--user=root"], env=os.environ | slurm, check=True)
+
+
+def test_slurm_refusing_the_job_blames_no_shim(harness, slurm):
+    finished = harness.suite(*CASES, srun("--partition=none"), env=slurm)
+    assert finished.refused("the launcher", "cannot start a probe")
+    assert "partition" in finished.text
+
+
+def test_a_launcher_that_fails_halfway_is_an_error(harness):
+    body = f"""case $1 in env) exec "$@";; esac
+    read -r request
+    [ "$request" = {IDLE} ] && exit 1
+    (echo "$request"; cat) | "$@" """
+    finished = harness.suite(*CASES, f"--launcher={harness.script('fragile', body)}")
+    assert finished.verdicts == {IDLE: "error", "hipMalloc/oversized-request": "pass"}
+    assert finished.status == 2 and not finished.blamed
+
+
+def test_a_launcher_that_is_missing_or_runs_nothing(harness):
+    assert harness.suite("--launcher=no-such-launcher").refused("no-such-launcher", "not found")
+    assert harness.suite("--launcher=true").refused("cannot start a probe")

@@ -1,0 +1,84 @@
+"""The real stacks that registries have. There is no GPU, so they are compiled and linked."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from conformance.api import snapshots
+from conformance.api.model import parse_version
+from tests.harness import STACKS, require
+
+ROCM = ["--shim=rocm", "--shim-root=/usr"]
+CUDA = ["--shim=cuda", f"--shim-root={STACKS / 'hip-5.7/usr'}"]
+UNLINKED_IN_5_2 = {
+    "hipLaunchHostFunc",
+    "hipGraphKernelNodeGetAttribute",
+    "hipGraphKernelNodeSetAttribute",
+    "hipTexRefGetMipMappedArray",
+}
+
+
+@pytest.fixture
+def rocm():
+    has_headers = Path("/usr/include/hip/amd_detail").is_dir()
+    require(shutil.which("hipcc") and has_headers, "Debian's ROCm")
+
+
+@pytest.fixture
+def cuda(monkeypatch):
+    require((STACKS / "cuda/bin/nvcc").exists() and (STACKS / "hip-5.7").exists(), "HIP over CUDA")
+    monkeypatch.setenv("CUDA_PATH", str(STACKS / "cuda"))
+
+
+def not_compiling(harness, shim):
+    """The subjects of the cases that a stack cannot build, though it has the functions."""
+    finished = harness.command("build", *shim, "--out=bundle")
+    assert finished.status == 0, finished.text
+    units = json.loads((harness.folder / "bundle/manifest.json").read_text())["units"].values()
+    assert sum(len(program["case_ids"]) for unit in units for program in unit["programs"]) > 800
+    return {
+        case.partition("/")[0]
+        for unit in units
+        for case, found in unit["settled"].items()
+        if found["verdict"] == "build-error" or "does not compile" in found.get("reason", "")
+    }
+
+
+def test_every_case_compiles_with_rocm(harness, rocm):
+    assert not_compiling(harness, ROCM) <= set()
+
+
+def test_every_case_compiles_over_cuda(harness, cuda):
+    assert not_compiling(harness, CUDA) == set()
+
+
+def test_rocms_headers_give_the_committed_snapshot(harness, rocm):
+    listed = json.loads(harness.command("api", *ROCM, "--json").stdout)
+    snapshot = snapshots.at_or_below(parse_version(listed["version"]))
+    assert [f["name"] for f in listed["functions"]] == [f.name for f in snapshot.functions]
+
+
+def test_the_nvidia_wrappers_are_listed(harness, cuda):
+    listed = harness.command("api", *CUDA).stdout
+    assert "hipError_t hipMalloc(void** ptr, size_t size);" in listed
+
+
+def test_rocm_without_a_device(harness, rocm):
+    require(not Path("/dev/kfd").exists(), "a machine without an AMD GPU")
+    assert harness.suite(*ROCM, shim="").refused("/dev/kfd is missing", "--no-device")
+    finished = harness.suite(*ROCM, "--no-device", "-k", "links or no-device", shim="")
+    assert finished.verdicts["hipGetDeviceCount/no-device"] == "pass"
+    unlinked = {r.function for r in finished.run.results if r.verdict == "unlinked"}
+    if finished.run.shim.hip_version.startswith("5.2"):
+        assert unlinked == UNLINKED_IN_5_2
+    assert "hipMalloc" not in unlinked
+
+
+def test_headers_too_old_for_this_cuda_are_one_finding(harness, cuda):
+    root = shutil.copytree(STACKS / "hip-5.7/usr/include", harness.folder / "old/include").parent
+    wrappers = root / "include/hip/nvidia_detail/nvidia_hip_runtime_api.h"
+    wrappers.write_text(wrappers.read_text().replace("cudaMemGetInfo", "cudaRemovedSince"))
+    finished = harness.command("doctor", "--shim=cuda", f"--shim-root={root}")
+    assert finished.refused("too old for this CUDA", "CUDA_PATH")

@@ -1,0 +1,163 @@
+"""Each fault that is switched on in the model gets its verdict, and the right function the blame."""
+
+import pytest
+
+from conformance.results.score import Standing, standings
+from tests.harness import ROOT
+
+IDLE = "hipStreamDestroy/idle"
+PEER = "hipMemcpyPeerAsync/moves-data/within-one-device"
+
+
+def test_the_sound_model_passes_and_is_labelled(full_run):
+    assert full_run.status == 0, full_run.text
+    assert not full_run.blamed
+    assert full_run.run.shim.model and full_run.run.shim.device_count == 2
+    assert "a model" in full_run.stdout
+    assert sum(result.is_presence for result in full_run.run.results) == 516
+    assert full_run.verdicts["hipMemcpyPeerAsync/moves-data/across-devices"] == "pass"
+    assert full_run.verdicts["hipFree/twice"] == "observed"
+    assert full_run.verdicts["hipLaunchKernelGGL/runs-kernel"] == "skipped"
+    absent = full_run.results["hipGraphLaunch/links"]
+    assert absent.verdict == "undeclared" and not absent.owed
+
+
+def test_isolating_every_case_changes_no_verdict(harness, full_run):
+    assert harness.suite("--isolate").verdicts == full_run.verdicts
+
+
+@pytest.mark.parametrize(
+    ("fault", "case", "verdict", "got"),
+    [
+        ("hipMemcpyPeerAsync:unsupported", PEER, "unsupported", "hipErrorNotSupported"),
+        ("hipMemcpyPeerAsync:hollow", PEER, "fail", "false"),
+        ("hipStreamDestroy:abort", IDLE, "crash", "SIGABRT"),
+        ("hipMalloc:wrong-code", "hipMalloc/oversized-request", "fail", "hipErrorUnknown"),
+        ("hipMemset:hollow", "hipMemset/sets-bytes", "fail", "false"),
+        ("hipStreamSynchronize:hollow", "hipStreamSynchronize/waits", "fail", "false"),
+        ("hipHostMalloc:hollow", "hipHostMalloc/gives-separate-blocks", "fail", "false"),
+        ("hipEventRecord:hollow", "hipEventRecord/leaves-a-mark", "fail", "false"),
+    ],
+)
+def test_one_fault_blames_one_function(harness, fault, case, verdict, got):
+    finished = harness.suite(faults=fault)
+    assert (finished.results[case].verdict, finished.results[case].got) == (verdict, got)
+    assert finished.blamed == {fault.partition(":")[0]}
+    assert finished.status == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "verdict", "got"),
+    [
+        ("segfault", "crash", "SIGSEGV"),
+        ("exit", "crash", "exit status 0"),
+        ("abort-at-exit", "crash", "SIGABRT at exit"),
+        ("hang", "timeout", "no end in time"),
+        ("hang-ignoring-term", "timeout", "no end in time"),
+        ("flood", "timeout", "no end in time"),
+        ("refuse", "fail", "hipErrorUnknown"),
+        ("noise", "pass", ""),
+        ("fork", "pass", ""),
+        ("close-stdout", "pass", ""),
+        ("kill", "error", ""),
+    ],
+)
+def test_a_misbehaving_call_harms_no_other_case(harness, kind, verdict, got):
+    innocent = ["hipStreamAddCallback/runs", "hipDeviceGetStreamPriorityRange/lower-is-greater"]
+    cases = [f"--case={case}" for case in (IDLE, *innocent)]
+    finished = harness.suite(*cases, "--case-timeout=2", faults=f"hipStreamDestroy:{kind}")
+    found = finished.results[IDLE]
+    assert (found.verdict, found.got) == (verdict, got)
+    assert len(found.output) <= 5000
+    assert [finished.verdicts[case] for case in innocent] == ["pass", "pass"]
+    assert finished.status == {"pass": 0, "error": 2}.get(verdict, 1)
+
+
+def test_disagreeing_attempts_are_flaky_and_all_kept(harness):
+    found = harness.suite(f"--case={IDLE}", faults="hipStreamDestroy:flaky").results[IDLE]
+    assert found.verdict == "flaky"
+    assert [attempt.verdict for attempt in found.attempts] == ["fail", "pass"]
+
+
+def test_repeat_runs_a_case_that_often(harness):
+    finished = harness.suite(f"--case={IDLE}", "--repeat=5", faults="hipStreamDestroy:flaky")
+    assert len(finished.results[IDLE].attempts) == 5
+
+
+def test_a_blocker_shows_in_its_row_though_its_own_cases_did_not_run(harness):
+    finished = harness.suite("--case=hipStreamQuery/idle", faults="hipStreamDestroy:abort")
+    found = finished.results["hipStreamQuery/idle"]
+    assert (found.verdict, found.blocked_by) == ("blocked", "hipStreamDestroy")
+    assert standings(finished.run)["hipStreamDestroy"] is Standing.BLOCKS
+
+
+def test_one_upcxx_run_names_all_four_old_faults(harness):
+    faults = "hip_runtime_api.h:missing,hipMemcpyPeerAsync:unlinked,hipStreamDestroy:abort"
+    faults += ",hipMalloc:wrong-code,hipDeviceGetUuid:undeclared"
+    finished = harness.suite("--workload=upcxx", faults=faults)
+    assert finished.verdicts["hip_runtime_api.h/compiles-as-c++"] == "undeclared"
+    assert finished.verdicts["hipMemcpyPeerAsync/links"] == finished.verdicts[PEER] == "unlinked"
+    assert finished.verdicts[IDLE] == "crash"
+    assert finished.verdicts["hipMalloc/oversized-request"] == "fail"
+    assert finished.verdicts["hipDeviceGetUuid/links"] == "undeclared"
+    assert finished.blamed == {fault.partition(":")[0] for fault in faults.split(",")}
+    assert "hipMemset/sets-bytes" not in finished.verdicts
+
+
+def test_a_lost_device_stops_the_run_and_accuses_no_one(harness):
+    finished = harness.suite(faults="hipStreamQuery:lose-device")
+    assert finished.refused("the device stopped working")
+    assert not finished.blamed
+    assert "error" in finished.verdicts.values()
+
+
+def test_a_failure_reads_on_one_line_then_says_how_to_rerun(harness):
+    finished = harness.suite("--case=hipMalloc/oversized-request", faults="hipMalloc:wrong-code")
+    line = "hipMalloc(&memory, size_t{1} << 50): got hipErrorUnknown, expected hipErrorOutOfMemory"
+    assert f"fail: {line}\n" in finished.stdout
+    assert "source: hip_runtime_api.h 7.2: hipMalloc" in finished.stdout
+    assert "hip-conformance run --shim=builtin --case=hipMalloc/oversized-request" in finished.stdout
+
+
+GOOD = 'name = "good"\ncode = "OBSERVE(s, hipInit(0));"\nexpect = { s = "hipSuccess" }'
+
+
+def test_a_case_that_does_not_build_sinks_no_other(harness):
+    own = harness.cases(
+        "mine",
+        GOOD,
+        'name = "typo"\ncode = "OBSERVE(s, no_such_name);"\nexpect = { s = 1 }',
+        'name = "template"\ncode = "OBSERVE(s, 1); REQUIRE(1.5);"\nexpect = { s = 1 }',
+        'name = "link"\nglobals = "int gone();"\ncode = "OBSERVE(s, gone());"\nexpect = { s = 1 }',
+        'name = "silent"\ncode = "if (rand() < 0) OBSERVE(s, 1);"\nexpect = { s = 1 }',
+        'name = "later"\nsince = "99"\ncode = "OBSERVE(s, rand());"\nexpect = { s = 1 }',
+    )
+    assert harness.suite(own, "--case=mine").verdicts == {
+        "mine/good": "pass",
+        "mine/typo": "build-error",
+        "mine/template": "build-error",
+        "mine/link": "build-error",
+        "mine/silent": "fail",
+        "mine/later": "skipped",
+    }
+
+
+def test_a_kernel_that_breaks_its_unit_harms_no_other_case(harness):
+    header = ROOT / "tests" / "data" / "brittle_kernels.h"
+    shim = harness.write(
+        "brittle.toml",
+        f"""extends = "builtin"
+        kernels = true
+        [[compiler]]
+        command = ["{{cxx}}"]
+        compile = ["-I{{root}}/include", "-include", "{header}"]
+        link = ["-L{{root}}/lib", "-lhip_builtin", "-Wl,-rpath,{{root}}/lib"]""",
+    )
+    launch = "int n = 0; hipLaunchKernelGGL(set, 1, 1, 0, nullptr, &n); OBSERVE(n, n);"
+    kernel = "__global__ void set(int* n) { *n = 1; }"
+    cases = [
+        f'name = "{name}"\nglobals = "{kernel}{more}"\ncode = "{launch}"\nexpect = {{ n = 1 }}'
+        for name, more in (("a", ""), ("bad", " UNCOMPILABLE"), ("c", ""))
+    ]
+    finished = harness.suite(harness.cases("kernels", *cases), "--case=kernels", shim=shim)
+    assert finished.verdicts == {"kernels/a": "pass", "kernels/bad": "fail", "kernels/c": "pass"}
