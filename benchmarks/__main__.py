@@ -1,0 +1,102 @@
+"""python -m benchmarks shim | bundle | harness"""
+
+import os
+import re
+import statistics
+import tempfile
+from pathlib import Path
+
+import typer
+
+from benchmarks.measure import Measured, caches_in, measure
+from benchmarks.plain import plain_way
+from conformance.build.bundle import Bundle
+from conformance.cli._shared import Shim, ShimRoot
+from conformance.corpus.load import load_corpus, suite_of
+from conformance.data_files import CASES
+from conformance.options import CORES, Options
+from conformance.results.runfile import read_run
+
+app = typer.Typer(add_completion=False, no_args_is_help=True)
+
+
+@app.command()
+def shim(shim: Shim, shim_root: ShimRoot = None, sample: int = 40) -> None:
+    """The full corpus, cold and warm, against the plain way."""
+    chosen = [f"--shim={shim}", *([f"--shim-root={shim_root.absolute()}"] if shim_root else [])]
+    with tempfile.TemporaryDirectory() as name:
+        main, apart = Path(name, "main"), Path(name, "apart")
+        cold = measure("run", *chosen, "--results=cold.json", folder=main)
+        measure("baseline", "cold.json", folder=main)
+        warm = measure("run", *chosen, "--baseline=baseline.toml", folder=main)
+        compiling = measure("build", *chosen, "--out=bundle", folder=apart)
+        running = measure("run", *chosen, folder=apart)
+        units = Bundle(apart / "bundle", suite_of(load_corpus())).units.values()
+        built = {i for unit in units for program in unit.programs for i in program.case_ids}
+        results = read_run(main / "cold.json").results
+        ran = [r.id for r in results if r.id in built and r.verdict != "skipped"]
+        os.environ.update(caches_in(Path(name, "plain")))
+        plain = plain_way(Options(shim=shim, shim_root=shim_root), ran, sample)
+    print(f"{shim}, {CORES} cores, {len(ran)} cases that run")
+    print(
+        f"plain way: {plain.seconds:.0f} s (compile {plain.compile_seconds:.0f} s,"
+        f" run {plain.run_seconds:.0f} s), from a sample of {plain.sample}"
+    )
+    _report("cold", cold, f"{plain.seconds / cold.seconds:.1f} times faster")
+    _report("  compile alone", compiling)
+    _report("  run alone", running)
+    _report("warm, with its baseline", warm, f"{plain.seconds / warm.seconds:.1f} times faster")
+
+
+@app.command()
+def bundle(folder: Path) -> None:
+    """A bundle in batches, against --isolate."""
+    with tempfile.TemporaryDirectory() as name:
+        work, chosen = Path(name), f"--bundle={folder.absolute()}"
+        batched = measure("run", chosen, "--results=batched.json", folder=work)
+        isolated = measure("run", chosen, "--isolate", "--results=isolated.json", folder=work)
+        runs = [read_run(work / f"{way}.json").results for way in ("batched", "isolated")]
+    _report("--isolate", isolated)
+    _report("batched", batched, f"{isolated.seconds / batched.seconds:.1f} times faster")
+    differing = [a.id for a, b in zip(*runs, strict=True) if (a.verdict, a.got) != (b.verdict, b.got)]
+    print(f"{len(differing)} verdicts differ", *differing)
+
+
+@app.command()
+def harness() -> None:
+    """The harness's own cost, on the builtin shim: one case, and ten times the corpus."""
+    run = ["run", "--shim=builtin", "-q", "--results=run.json", "--junitxml=junit.xml"]
+    with tempfile.TemporaryDirectory() as name:
+        once, tenfold = Path(name, "once"), Path(name, "tenfold")
+        more = f"--cases={_nine_more_copies(Path(name, 'cases'))}"
+        for state in ("cold", "warm"):
+            small, large = measure(*run, folder=once), measure(*run, more, folder=tenfold)
+            ratios = f"{large.seconds / small.seconds:.1f} times the time"
+            ratios += f", {large.megabytes / small.megabytes:.1f} times the memory"
+            _report(f"the corpus, {state}", small)
+            _report(f"ten times the corpus, {state}", large, ratios)
+        (once / "test_empty.py").write_text("def test_nothing():\n    pass\n")
+        one = ["--pyargs", "conformance", "--shim=builtin", "-k", "hipMalloc/oversized-request"]
+        empty, single = (
+            statistics.median(measure(*a, folder=once, module="pytest").seconds for _ in range(7))
+            for a in (["test_empty.py"], one)
+        )
+    print(f"one case by -k: {single:.2f} s, {single / empty:.1f} times an empty pytest ({empty:.2f} s)")
+
+
+def _nine_more_copies(folder: Path) -> Path:
+    for file in {case.file for case in load_corpus().cases.values()}:
+        text = (CASES / file).read_text().replace("basic = true\n", "")
+        for copy in range(9):
+            path = folder / f"copy{copy}-{file}"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(re.sub(r'^name = "', f'name = "copy{copy}-', text, flags=re.MULTILINE))
+    return folder
+
+
+def _report(what: str, found: Measured, remark: str = "") -> None:
+    facts = f"{found.seconds:.1f} s, {found.megabytes:.0f} MB, {found.units_compiled} compiled"
+    print(f"{what}: {facts}", *([f"({remark})"] if remark else []))
+
+
+app()
