@@ -58,7 +58,9 @@ def bundle(folder: Path) -> None:
         runs = [read_run(work / f"{way}.json").results for way in ("batched", "isolated")]
     _report("--isolate", isolated)
     _report("batched", batched, f"{isolated.seconds / batched.seconds:.1f} times faster")
-    differing = [a.id for a, b in zip(*runs, strict=True) if (a.verdict, a.got) != (b.verdict, b.got)]
+    differing = [
+        a.id for a, b in zip(*runs, strict=True) if (a.verdict, a.got) != (b.verdict, b.got)
+    ]
     print(f"{len(differing)} verdicts differ", *differing)
 
 
@@ -81,7 +83,9 @@ def harness() -> None:
             statistics.median(measure(*a, folder=once, module="pytest").seconds for _ in range(7))
             for a in (["test_empty.py"], one)
         )
-    print(f"one case by -k: {single:.2f} s, {single / empty:.1f} times an empty pytest ({empty:.2f} s)")
+    print(
+        f"one case by -k: {single:.2f} s, {single / empty:.1f} times an empty pytest ({empty:.2f} s)"
+    )
 
 
 def _nine_more_copies(folder: Path) -> Path:

@@ -67,7 +67,12 @@ def one_node_slurm():
             state = subprocess.run(["sinfo", "-ho%T"], env=os.environ | env, capture_output=True)
             return state.stdout.strip() == b"idle"
 
-        own_files = {"key-file": "key", "socket": "munge.socket", "pid-file": "pid", "seed-file": "s"}
+        own_files = {
+            "key-file": "key",
+            "socket": "munge.socket",
+            "pid-file": "pid",
+            "seed-file": "s",
+        }
         start("munged", "-F", "--force", *(f"--{k}={folder / v}" for k, v in own_files.items()))
         eventually((folder / "munge.socket").exists)
         start("slurmctld", "-D")

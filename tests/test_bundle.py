@@ -54,5 +54,7 @@ def test_another_suite_or_shim_is_refused(harness, bundle):
 def test_building_replaces_only_a_bundle(harness, bundle):
     assert harness.command("build", "--shim=builtin", "--out", bundle).status == 0
     (bundle / "notes.txt").write_text("mine")
-    assert harness.command("build", "--shim=builtin", "--out", bundle).refused("other than a bundle")
+    assert harness.command("build", "--shim=builtin", "--out", bundle).refused(
+        "other than a bundle"
+    )
     assert (bundle / "notes.txt").read_text() == "mine"

@@ -27,7 +27,9 @@ def test_a_function_has_an_effect_case_or_a_reason(corpus):
     tested = {case.function for case in corpus.cases.values() if case.effects}
     api = snapshots.functions()
     assert len(tested & api.keys()) >= 400
-    assert [name for name in api if name not in tested and not listed_reason("untested", name)] == []
+    assert [
+        name for name in api if name not in tested and not listed_reason("untested", name)
+    ] == []
 
 
 @pytest.mark.parametrize(
@@ -86,14 +88,14 @@ def test_the_cpp_is_formatted():
 def test_sabotage_is_caught_on_the_model(harness, full_run):
     finished = harness.command("sabotage", "--shim=builtin")
     assert finished.status == 0, finished.text
-    assert "its cases gave" not in finished.stdout and "a false status" not in finished.stdout
+    assert "its cases gave" not in finished.stdout and "survives a false" not in finished.stdout
 
 
 def test_sabotage_exposes_a_case_that_cannot_see_its_effect(harness):
     code = "REQUIRE(hipInit(0)); OBSERVE(same, rand() >= 0);"
     own = harness.cases("hipInit", f'name = "blind"\ncode = "{code}"\nexpect = {{ same = true }}')
     finished = harness.command("sabotage", "--shim=builtin", own, "--function=hipInit")
-    assert finished.status == 1 and "survives hollow: hipInit" in finished.stdout
+    assert finished.status == 1 and "survives a hollow call: hipInit" in finished.stdout
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,9 @@ def test_a_run_passes_its_own_baseline_and_a_new_fault_is_named(harness):
     assert gated.verdicts == first.verdicts
     assert harness.command("diff", first.path, gated.path).status == 0
 
-    worse = harness.suite(*CASES, "--baseline=baseline.toml", faults=f"{KNOWN},hipStreamDestroy:abort")
+    worse = harness.suite(
+        *CASES, "--baseline=baseline.toml", faults=f"{KNOWN},hipStreamDestroy:abort"
+    )
     changes = harness.command("diff", first.path, worse.path)
     assert (worse.status, changes.status) == (1, 1)
     assert "Regressed: hipStreamDestroy\n" in changes.stdout
@@ -32,7 +34,9 @@ def test_a_run_passes_its_own_baseline_and_a_new_fault_is_named(harness):
     assert "| hipStreamDestroy/idle | pass | crash: hipStreamDestroy: got SIGABRT |" in table
 
     fixed = harness.suite(*CASES, "--baseline=baseline.toml")
-    assert fixed.status == 0 and "fixed in the baseline: hipMalloc/oversized-request" in fixed.stdout
+    assert (
+        fixed.status == 0 and "fixed in the baseline: hipMalloc/oversized-request" in fixed.stdout
+    )
     assert harness.suite(*CASES, "--baseline=baseline.toml", "--strict-baseline").status == 1
 
 
@@ -75,7 +79,12 @@ def test_updating_keeps_reasons_and_comments(harness):
 
 def test_junit_suits_its_readers_whatever_the_shim_printed(harness):
     junit = harness.folder / "junit.xml"
-    finished = harness.suite(*CASES, "--case=hip_runtime_api.h", f"--junitxml={junit}", faults=KNOWN + ",hipGetLastError:noise")
+    finished = harness.suite(
+        *CASES,
+        "--case=hip_runtime_api.h",
+        f"--junitxml={junit}",
+        faults=KNOWN + ",hipGetLastError:noise",
+    )
     cases = list(ElementTree.parse(junit).iter("testcase"))
     assert [case.get("name") for case in cases] == list(finished.verdicts)
     assert all(case.get("classname").count(".") == 1 for case in cases)

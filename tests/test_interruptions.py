@@ -53,7 +53,9 @@ def test_twenty_runs_killed_at_random_moments_resume_to_the_uninterrupted_one(ha
     dice, interrupted = random.Random(6), 0
     for number in range(20):
         path = harness.folder / f"killed-{number}.json"
-        process = harness.start("run", "--shim=builtin", f"--results={path}", *SLOWLY, faults=FAULTS)
+        process = harness.start(
+            "run", "--shim=builtin", f"--results={path}", *SLOWLY, faults=FAULTS
+        )
         progress = dice.randrange(-1, len(whole.results) - 3)
         eventually(lambda: journalled(path) >= progress or process.poll() is not None)  # noqa: B023
         time.sleep(dice.uniform(0, 0.03))
@@ -147,7 +149,9 @@ def test_a_full_disk_is_an_error_that_is_not_kept(harness):
 def test_editing_one_case_rebuilds_only_its_unit(harness, full_run):
     for number in (1, 2):
         case = f'name = "case"\ncode = "OBSERVE(n, abs({number}));"\nexpect = {{ n = {number} }}'
-        finished = harness.command("run", "--shim=builtin", harness.cases("edited", case), *CASES, "--case=edited")
+        finished = harness.command(
+            "run", "--shim=builtin", harness.cases("edited", case), *CASES, "--case=edited"
+        )
         assert finished.stderr.splitlines() == ["[compiling user-extra (1 cases)]"]
 
 

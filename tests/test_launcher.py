@@ -41,7 +41,9 @@ def test_under_slurm_each_ending_gets_its_verdict(harness, slurm):
 
 def test_time_in_slurms_queue_is_not_case_time(harness, slurm):
     # Each probe finds the node taken, for longer than a case may last.
-    block = shlex.join([*AS_LOCALHOST, "sbatch", "-Q", "--exclusive", "-o/dev/null", "--wrap=sleep 2"])
+    block = shlex.join(
+        [*AS_LOCALHOST, "sbatch", "-Q", "--exclusive", "-o/dev/null", "--wrap=sleep 2"]
+    )
     queued = f'case $1 in env) ;; *) {block};; esac\nexec {shlex.join(AS_LOCALHOST)} srun -n1 "$@"'
     launcher = f"--launcher={harness.script('queued', queued)}"
     finished = harness.suite(CASES[1], launcher, "--case-timeout=1", env=slurm)

@@ -36,14 +36,14 @@ results = st.builds(
 )
 result_lists = st.lists(results, min_size=1, max_size=12, unique_by=lambda one: one.id)
 
-KEYS = """format name extends compiler command find root hint match known cases reason case code
-expect each basis claim source required behaviours shim results id function verdict devices""".split()
+KEYS = ["format", "name", "extends", "compiler", "command", "find", "root", "hint", "match", "known", "cases", "reason", "case", "code", "expect", "each", "basis", "claim", "source", "required", "behaviours", "shim", "results", "id", "function", "verdict", "devices"]
 documents = st.dictionaries(
     st.sampled_from(KEYS),
     st.recursive(
         st.integers(-1, 3) | st.booleans() | st.sampled_from([*KEYS, "{{", "(", "fail", "builtin"]),
-        lambda inner: st.lists(inner, max_size=3)
-        | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4),
+        lambda inner: (
+            st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4)
+        ),
         max_leaves=12,
     ),
     max_size=4,

@@ -52,7 +52,7 @@ def test_a_run_in_which_nothing_ran_is_never_green(harness, selection):
 
 def test_collecting_needs_no_shim(harness):
     finished = harness.command("run", "--collect-only", "-q", "--case=hipStreamDestroy/idle")
-    assert finished.status == 0 and "::stream::hipStreamDestroy/idle" in finished.stdout
+    assert finished.status == 0 and "::control::hipStreamDestroy/idle" in finished.stdout
 
 
 def test_no_device_checks_links_and_no_device_behaviour_alone(harness):
@@ -78,7 +78,7 @@ def test_device_counts_within_the_schedulers_mask(harness, mask, device, name):
 def test_a_mask_is_never_widened(harness):
     env = {"HIP_VISIBLE_DEVICES": "1"}
     assert harness.suite("--device=1", env=env).refused("there is no device 1")
-    look = 'hipDeviceProp_t p; REQUIRE(hipGetDeviceProperties(&p, 0)); OBSERVE(name, p.name);'
+    look = "hipDeviceProp_t p; REQUIRE(hipGetDeviceProperties(&p, 0)); OBSERVE(name, p.name);"
     case = f'name = "sees"\nvisible = [0]\ncode = "{look}"\nexpect = {{ name = "Model device 1" }}'
     assert harness.suite(harness.cases("mask", case), "--case=mask", env=env).status == 0
 
@@ -86,7 +86,9 @@ def test_a_mask_is_never_widened(harness):
 @pytest.mark.parametrize("more", [[], ["-n2"]])
 def test_processes_on_a_device_are_capped(harness, more):
     lock = harness.folder / "lock"
-    launcher = harness.script("one", f'mkdir {lock} || exit 9\n"$@"\nstatus=$?\nrmdir {lock}\nexit $status')
+    launcher = harness.script(
+        "one", f'mkdir {lock} || exit 9\n"$@"\nstatus=$?\nrmdir {lock}\nexit $status'
+    )
     finished = harness.suite(*SOME, "--isolate", "--processes=1", f"--launcher={launcher}", *more)
     assert finished.status == 0, finished.text
 

@@ -23,7 +23,7 @@ variables = ["MY_HIP"]
 [[compiler]]
 command = ["{cxx}"]
 compile = ["-I{root}/include"]
-link = ["-L{root}/lib", "-lhip_builtin", "-Wl,--enable-new-dtags", "-Xlinker", "-rpath={root}/lib"]
+link = ["-L{root}/lib", "-Wl,--no-as-needed", "-lhip_builtin", "-Xlinker", "-rpath={root}/lib"]
 """
 ONE = "--case=hipInit/starts-the-runtime"
 
@@ -80,7 +80,9 @@ def test_a_missing_library(harness, installed):
 def test_a_missing_indirect_library(harness, installed):
     needed = harness.folder / "libOpenCL.so.99"
     library(needed, "int driver() { return 0; }", "-Wl,-soname,libOpenCL.so.99")
-    library(installed / "lib/libhip_builtin.so", "int driver(); int f() { return driver(); }", needed)
+    library(
+        installed / "lib/libhip_builtin.so", "int driver(); int f() { return driver(); }", needed
+    )
     needed.unlink()
     both_refuse(harness, "libOpenCL.so.99", "not found", env={"MY_HIP": installed})
 

@@ -116,7 +116,9 @@ def test_a_failure_reads_on_one_line_then_says_how_to_rerun(harness):
     line = "hipMalloc(&memory, size_t{1} << 50): got hipErrorUnknown, expected hipErrorOutOfMemory"
     assert f"fail: {line}\n" in finished.stdout
     assert "source: hip_runtime_api.h 7.2: hipMalloc" in finished.stdout
-    assert "hip-conformance run --shim=builtin --case=hipMalloc/oversized-request" in finished.stdout
+    assert (
+        "hip-conformance run --shim=builtin --case=hipMalloc/oversized-request" in finished.stdout
+    )
 
 
 GOOD = 'name = "good"\ncode = "OBSERVE(s, hipInit(0));"\nexpect = { s = "hipSuccess" }'
@@ -129,6 +131,7 @@ def test_a_case_that_does_not_build_sinks_no_other(harness):
         'name = "typo"\ncode = "OBSERVE(s, no_such_name);"\nexpect = { s = 1 }',
         'name = "template"\ncode = "OBSERVE(s, 1); REQUIRE(1.5);"\nexpect = { s = 1 }',
         'name = "link"\nglobals = "int gone();"\ncode = "OBSERVE(s, gone());"\nexpect = { s = 1 }',
+        'name = "drift"\ncode = "OBSERVE(s, hipInit(nullptr));"\nexpect = { s = 1 }',
         'name = "silent"\ncode = "if (rand() < 0) OBSERVE(s, 1);"\nexpect = { s = 1 }',
         'name = "later"\nsince = "99"\ncode = "OBSERVE(s, rand());"\nexpect = { s = 1 }',
     )
@@ -137,6 +140,7 @@ def test_a_case_that_does_not_build_sinks_no_other(harness):
         "mine/typo": "build-error",
         "mine/template": "build-error",
         "mine/link": "build-error",
+        "mine/drift": "blocked",
         "mine/silent": "fail",
         "mine/later": "skipped",
     }

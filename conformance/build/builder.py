@@ -99,7 +99,8 @@ class Builder:
             if helper := next((name for name in case.helpers if name in suspect), ""):
                 settled[case.id] = ruled_out.after_failing(case, suspect[helper], found, helper)
             elif case.id in in_cases and in_helpers.keys().isdisjoint(case.helpers):
-                settled[case.id] = ruled_out.after_failing(case, in_cases[case.id], found)
+                line = messages.first_faulty_line(failure, case.id)
+                settled[case.id] = ruled_out.after_error_at(case, line, in_cases[case.id], found)
         return settled
 
     def _in_halves(self, cases: Sequence[Case]) -> Unit:

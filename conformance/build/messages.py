@@ -5,7 +5,7 @@ import re
 MOST_OUTPUT = 1500
 
 _ERROR = re.compile(
-    r"^(?P<kind>piece|helper):(?P<name>[\w./+-]+?)(?::\d+(?::\d+)?|\(\d+\)): "
+    r"^(?P<kind>piece|helper):(?P<name>[\w./+-]+?)[:(](?P<line>\d+)(?::\d+|\))?: "
     r"(?:fatal |catastrophic )?error\b[^:\n]*: (?P<text>.*)$",
     re.MULTILINE,
 )
@@ -24,6 +24,10 @@ def errors_by_piece(output: str, kind: str = "piece") -> dict[str, str]:
         if error["kind"] == kind:
             found.setdefault(error["name"], {})[f"error: {error['text']}"] = None
     return {name: "\n".join(lines)[:MOST_OUTPUT] for name, lines in found.items()}
+
+
+def first_faulty_line(output: str, piece: str) -> int:
+    return next(int(error["line"]) for error in _ERROR.finditer(output) if error["name"] == piece)
 
 
 def mentioned_pieces(output: str) -> set[str]:

@@ -8,6 +8,7 @@ from conformance.api.owed import why_not_owed
 from conformance.build import messages
 from conformance.build.model import Settled, Survey
 from conformance.build.survey import hip_version
+from conformance.corpus import cpp
 from conformance.corpus.model import Case
 from conformance.toolchain.model import Toolchain
 from conformance.verdicts import ABSENT, Verdict
@@ -55,6 +56,21 @@ def after_failing(case: Case, failure: str, survey: Survey, helper: str = "") ->
     if case.function in messages.names_in_link_errors(failure):
         return Settled(Verdict.UNLINKED, "declared, but not in the library", output)
     return Settled(Verdict.BUILD_ERROR, cause, output)
+
+
+def after_error_at(case: Case, line: int, failure: str, survey: Survey) -> Settled:
+    """An error in a call of another function, whose signature differs here, is that function's."""
+    settled = after_failing(case, failure, survey)
+    # As the unit's template lays a case out.
+    lines = f"namespace\n{case.globals}\nrun\n{case.code}".split("\n")
+    called = sorted(cpp.names("".join(lines[line - 1 : line])) & snapshots.functions().keys())
+    is_about_a_name = bool(messages.missing_names(failure))
+    if settled.verdict is not Verdict.BUILD_ERROR or is_about_a_name:
+        return settled
+    if not called or case.function in called:
+        return settled
+    reason = f"a call of {called[0]} does not compile: {settled.reason}"
+    return Settled(Verdict.BLOCKED, reason, settled.output, blocked_by=called[0])
 
 
 def _missing_header(case: Case, header: str, toolchain: Toolchain) -> Settled:

@@ -13,6 +13,7 @@ from conformance.check.profile import check_names, format_profile, read_profile,
 from conformance.check.scan import scan
 from conformance.cli._shared import CaseFolders
 from conformance.corpus.load import load_corpus
+from conformance.corpus.model import LANGUAGE
 from conformance.errors import UserError
 from conformance.results.gate import FAILED, PASSED
 from conformance.results.load import load_runs, published_runs
@@ -58,7 +59,7 @@ def command(
         check_names(profile, everything, workload)
         usage = usage_of(profile)
     else:
-        usage = scan(paths, frozenset(s.function for s in everything if s.area == "language"))
+        usage = scan(paths, frozenset(s.function for s in everything if s.area == LANGUAGE))
     if save_profile:
         source = workload or " ".join(map(str, paths))
         files.write_atomically(save_profile, format_profile(usage, save_profile.stem, source))

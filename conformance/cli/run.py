@@ -14,6 +14,6 @@ def command(context: typer.Context) -> None:
     import pytest
 
     # The settings and conftest files of the project that we happen to stand in are not ours.
-    apart = ["-c", os.devnull, f"--rootdir={Path.cwd()}", "--noconftest"]
-    suite = ["-p", "conformance.plugin", "--pyargs", "conformance.test_hip"]
+    apart = [f"--config-file={os.devnull}", f"--rootdir={Path.cwd()}", "--noconftest"]
+    suite = ["--assert=plain", "-p", "conformance.plugin", "--pyargs", "conformance.test_hip"]
     raise typer.Exit(int(pytest.main([*apart, *suite, *context.args])))

@@ -45,20 +45,27 @@ def command(
     with open_session(options, progress) as session:
         selection.named(selection.everything(session.corpus), function or [])
         print(described(heading_of(session)))
-        records = sabotage(session, function or ())
-    if not records:
+        outcome = sabotage(session, function or ())
+    if not outcome.functions and not outcome.kernel_cases:
         raise UserError("no effect case passes here, so there is nothing to sabotage")
-    api = snapshots.functions()
+    api, records = snapshots.functions(), outcome.functions
     with_status = [r for r in records if api[r.function].returns in snapshots.STATUS_TYPES]
-    for record in records:
-        if not record.hollow_caught_by:
-            print(f"survives hollow: {record.function}: {record.survives_because}")
-    for record in with_status:
-        if not record.falsified_caught_by:
-            print(f"survives a false status: {record.function}")
-    caught = sum(bool(record.hollow_caught_by) for record in records)
-    percent = 100 * caught / len(records)
-    falsified = sum(bool(record.falsified_caught_by) for record in with_status)
-    print(f"hollow: caught in {caught} of {len(records)} functions ({percent:.1f}%)")
-    print(f"false status: caught in {falsified} of the {len(with_status)} that return one")
-    raise typer.Exit(0 if percent >= at_least else 1)
+    hollow = {f"{r.function}: {r.survives_because}": bool(r.hollow_caught_by) for r in records}
+    falsified = {r.function: bool(r.falsified_caught_by) for r in with_status}
+    percents = [
+        _tally("a hollow call", "functions", hollow),
+        _tally("a false status", "functions", falsified),
+        _tally("a hollow launch", "kernel-language cases", outcome.kernel_cases),
+    ]
+    raise typer.Exit(0 if min(percents) >= at_least else 1)
+
+
+def _tally(how: str, what: str, caught: dict[str, bool]) -> float:
+    """Prints the survivors and the count, and gives the percentage."""
+    if not caught:
+        return 100
+    for name in (name for name, is_caught in caught.items() if not is_caught):
+        print(f"survives {how}: {name}")
+    percent = 100 * sum(caught.values()) / len(caught)
+    print(f"{how} is caught in {sum(caught.values())} of {len(caught)} {what} ({percent:.1f}%)")
+    return percent

@@ -11,6 +11,13 @@ from conformance.corpus import cpp, expectations
 from conformance.corpus.model import LAUNCH, Case, Written
 
 _DEVICE_CODE = {"__global__", "__device__", "__constant__", "__managed__"}
+# Nearly all the cost of a unit is that of HIP's headers, so small folders share one.
+_SHARED_UNITS = {
+    "control": {"context", "device", "error", "event", "stream"},
+    "allocators": {"ipc", "managed", "peer", "pitched", "pool", "virtual"},
+    "images": {"array", "texture"},
+    "modules": {"module", "rtc"},
+}
 LAST_ERROR_FUNCTIONS = {"hipGetLastError", "hipPeekAtLastError", "hipExtGetLastError"}
 
 
@@ -82,12 +89,15 @@ def _is_effect(written: Written, name: str, observes: Mapping[str, str]) -> bool
 
 def _unit(written: Written, file: PurePosixPath, own_unit: bool, has_kernels: bool) -> str:
     """One kernel that a driver cannot compile breaks its whole unit, so kernels are kept apart."""
+    folder = file.parent.name
     if written.architectures:
         return f"architectures-{written.architectures}"
     if written.standalone:
-        return f"{file.parent.name}-standalone"
+        return f"{folder}-standalone"
     if written.needs in ("nothing", "no-device") and not has_kernels:
-        return f"{file.parent.name}-no-device" if file.parts[0].startswith("user-") else "no-device"
+        return f"{folder}-no-device" if folder.startswith("user-") else "no-device"
     if own_unit:
-        return f"{file.parent.name}-{file.stem}"
-    return f"{file.parent.name}-kernels" if has_kernels else file.parent.name
+        return f"{folder}-{file.stem}"
+    if has_kernels:
+        return f"{folder}-kernels" if folder.startswith("user-") else "kernels"
+    return next((unit for unit, folders in _SHARED_UNITS.items() if folder in folders), folder)

@@ -10,6 +10,9 @@ CASE_FORMAT = 1
 LAUNCH = "hipLaunchKernelGGL"
 """A macro, so no snapshot lists it. It is announced and blamed like a function."""
 
+LANGUAGE = "language"
+"""The area of the kernel language."""
+
 SETUP = "setup"
 """The unit, and the subject, of the harness's own questions."""
 CONTROL = f"{SETUP}/computes"
@@ -74,6 +77,10 @@ class Case(Written, frozen=True, kw_only=True):
     def runs_alone(self) -> bool:
         """Undefined input may wreck a process, so unspecified cases get their own too."""
         return self.alone or self.basis == "unspecified" or self.changes_environment
+
+    @property
+    def uses_rtc(self) -> bool:
+        return any(call.startswith("hiprtc") for call in self.calls)
 
     @property
     def changes_environment(self) -> bool:

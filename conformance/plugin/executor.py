@@ -2,7 +2,10 @@
 
 import contextlib
 import dataclasses
+import os
 import shlex
+import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -19,6 +22,7 @@ from conformance.options import parse_shard
 from conformance.plugin.arguments import options_from, rerun_arguments
 from conformance.plugin.items import CaseFailedError, CaseItem, SuiteFile
 from conformance.results.baseline import Baseline
+from conformance.results.gate import NOTHING_CONCLUDED
 from conformance.results.model import Result
 from conformance.run.runner import Runner
 from conformance.run.station import Machine
@@ -26,6 +30,7 @@ from conformance.session import Session, open_session
 from conformance.verdicts import Verdict
 
 HANDOVER = "hip-conformance"
+_WATCH_SECONDS = 0.2
 _SUITE_FILE = PACKAGE / "test_hip.py"
 
 
@@ -74,6 +79,7 @@ class Executor:
             return
         handover = msgspec.json.decode(sent, type=Handover)
         self._handover, self.selected = handover, handover.selected
+        _end_with_the_controller(Path(handover.folder))
         try:
             options = dataclasses.replace(options_from(self.config), shim=handover.shim)
             found = (handover.machine, Path(handover.folder))
@@ -144,6 +150,18 @@ class Executor:
             "rerun": shlex.join(["hip-conformance", "run", *same, f"--case={result.id}"]),
         }
         return "\n".join([line, *(f"  {name}: {text}" for name, text in facts.items() if text)])
+
+
+def _end_with_the_controller(its_folder: Path) -> None:
+    """A worker that waits for a case hears nothing from xdist, so it keeps watch itself."""
+    parent, is_shared = os.getppid(), its_folder.is_dir()
+
+    def watch() -> None:
+        while os.getppid() == parent and (its_folder.is_dir() or not is_shared):
+            time.sleep(_WATCH_SECONDS)
+        os._exit(NOTHING_CONCLUDED)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _check_same(session: Session, handover: Handover) -> None:

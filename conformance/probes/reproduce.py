@@ -35,8 +35,7 @@ def _compile(case: Case | None, toolchain: Toolchain | None) -> str:
         flags = shlex.join(toolchain.host_flags) if toolchain else "$(hipconfig --cpp_config)"
         return f"cc {flags} -c repro.c" if kind == "c" else f"c++ {flags} -c repro.cpp"
     if toolchain is None:
-        uses_rtc = case and any(call.startswith("hiprtc") for call in case.calls)
-        ending = "-c" if kind else "-o repro -lhiprtc" if uses_rtc else "-o repro"
+        ending = "-c" if kind else "-o repro -lhiprtc" if case and case.uses_rtc else "-o repro"
         return f"hipcc -std=c++17 repro.cpp {ending}"
     targets = toolchain.architecture_flags(toolchain.architectures)
     env = _assignments(toolchain.env)

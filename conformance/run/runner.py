@@ -59,7 +59,7 @@ class Runner:
                 self._finish(settled_result(case, settled))
             else:
                 units[case.unit].append(case)
-        for name, cases in units.items():
+        for name, cases in sorted(units.items(), key=lambda unit: not _compiles_at_run(unit[1])):
             self._submit(self._building, cases, self._build, name, cases)
 
     def result(self, case_id: str) -> Result:
@@ -108,9 +108,11 @@ class Runner:
                 self._finish(settled_result(case, unit.settled[case.id]))
         for program in unit.programs:
             own = [case for case in cases if case.id in program.case_ids]
-            batches = [[case] for case in own if self._goes_alone(case)]
-            batches.insert(0, [case for case in own if not self._goes_alone(case)])
-            for batch in filter(None, batches):
+            # A batch for each folder: each fault costs a new process, and those should overlap.
+            batches = defaultdict(list)
+            for case in own:
+                batches[case.id if self._goes_alone(case) else case.file.split("/")[0]].append(case)
+            for batch in batches.values():
                 self._submit(self._running, batch, self._run, program, batch)
 
     def _goes_alone(self, case: Case) -> bool:
@@ -177,8 +179,7 @@ class Runner:
 
     def _is_unit_broken(self, program: Program, case: Case) -> bool:
         """One kernel that the driver cannot compile breaks the others, the control kernel too."""
-        has_kernels = any(self.corpus.cases[i].has_kernels for i in program.case_ids)
-        if not has_kernels or len(program.case_ids) == 1 or case.architectures:
+        if not case.has_kernels or len(program.case_ids) == 1 or case.architectures:
             return False
         if program.path not in self._controls:
             judged = self.station.alone(program, self.corpus.setup[CONTROL])
@@ -219,3 +220,8 @@ class Runner:
                 self._on_result(result)
             finally:
                 future.set_result(result)
+
+
+def _compiles_at_run(cases: Sequence[Case]) -> bool:
+    """Those take the longest, so they start first."""
+    return any(case.uses_rtc for case in cases)

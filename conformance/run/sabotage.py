@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from conformance.api import snapshots
 from conformance.api.owed import listed_reason
-from conformance.corpus.model import Case
+from conformance.corpus.model import LANGUAGE, LAUNCH, Case
 from conformance.errors import UserError
 from conformance.results.baseline import Baseline
 from conformance.run.judge import Judged
@@ -25,11 +25,17 @@ class Sabotaged(Struct, frozen=True):
     survives_because: str = ""
 
 
-def sabotage(session: Session, only: Collection[str] = ()) -> list[Sabotaged]:
-    """One record for each function with an effect case that passes here."""
+class Outcome(Struct, frozen=True):
+    functions: list[Sabotaged]
+    """One for each function with an effect case that passes here."""
+    kernel_cases: dict[str, bool]
+    """Whether each passing case of the kernel language notices a launch that does nothing."""
+
+
+def sabotage(session: Session, only: Collection[str] = ()) -> Outcome:
     api, corpus = snapshots.functions(), session.corpus
-    cases = [c for c in corpus.cases.values() if c.function in api and not c.standalone]
-    cases = [case for case in cases if not only or case.function in only]
+    cases = [c for c in corpus.cases.values() if c.function in api or c.area == LANGUAGE]
+    cases = [c for c in cases if not c.standalone and (not only or c.function in only)]
     runner = Runner(corpus, session.programs, session.station, Baseline())
     pool = ThreadPoolExecutor(session.station.options.processes)
     try:
@@ -38,8 +44,12 @@ def sabotage(session: Session, only: Collection[str] = ()) -> list[Sabotaged]:
         for case in cases:
             if _concluded(runner.result(case.id).verdict, case) is Verdict.PASS:
                 passing[case.function].append(case)
-        victims = [own for own in passing.values() if any(case.effects for case in own)]
-        return list(pool.map(lambda own: _sabotage(runner, own), victims))
+        victims = [own for f, own in passing.items() if f in api and any(c.effects for c in own)]
+        kernels = [case for f, own in passing.items() if f not in api for case in own]
+        functions = pool.map(lambda own: _sabotage(runner, own), victims)
+        launches = pool.map(lambda case: runner.try_alone(case, f"hollow {LAUNCH}"), kernels)
+        noticed = {j.result.id: j.result.verdict is Verdict.FAIL for j in launches}
+        return Outcome(list(functions), noticed)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         runner.close()

@@ -56,6 +56,7 @@ class Checks:
                     while cases and probe.is_alive:
                         trace = probe.ask(cases[0].id, station.seconds(cases.pop(0)))
                         facts |= station.judge.observations(trace)
+                    probe.close(station.options.timeout)
         return facts
 
     def _located(self, case_id: str) -> tuple[Program, Case]:

@@ -63,7 +63,7 @@ class Station:
         return ""
 
     def seconds(self, case: Case) -> float:
-        is_slow = case.has_kernels or any(call.startswith("hiprtc") for call in case.calls)
+        is_slow = case.has_kernels or case.uses_rtc
         usual = self.options.timeout * (_KERNEL_TIME_FACTOR if is_slow else 1)
         return max(usual, case.seconds or 0)
 
