@@ -14,6 +14,7 @@ from conformance.build.model import Program, Programs, Settled, Unit
 from conformance.corpus.model import CONTROL, Case, Corpus
 from conformance.errors import UserError
 from conformance.results.baseline import Baseline
+from conformance.results.gate import UNTRIED
 from conformance.results.model import Attempt, Result
 from conformance.run.batch import Outcome, is_surprise, run_batch
 from conformance.run.blame import Blame
@@ -164,10 +165,10 @@ class Runner:
             self._give_up([case], self._watch.lost)
 
     def _agreed(self, attempts: Sequence[Judged]) -> Result:
-        results = [self._blame(judged) for judged in attempts]
-        results = [r for r in results if r.verdict is not Verdict.ERROR] or results[-1:]
         if attempts[-1].result.verdict is Verdict.ERROR:
             return attempts[-1].result
+        results = [self._blame(judged) for judged in attempts]
+        results = [r for r in results if r.verdict not in UNTRIED] or results[-1:]
         answers = tuple(Attempt(result.verdict, result.got) for result in results)
         if len(set(answers)) == 1:
             return results[-1]
