@@ -83,9 +83,7 @@ def harness() -> None:
             statistics.median(measure(*a, folder=once, module="pytest").seconds for _ in range(7))
             for a in (["test_empty.py"], one)
         )
-    print(
-        f"one case by -k: {single:.2f} s, {single / empty:.1f} times an empty pytest ({empty:.2f} s)"
-    )
+    print(f"one case: {single:.2f} s, {single / empty:.1f} times an empty pytest ({empty:.2f} s)")
 
 
 def _nine_more_copies(folder: Path) -> Path:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tests.harness import eventually
 
-# Slurm listens on the address of its host name, so each of its programs is told that it is localhost.
+# Slurm listens on the address of its host name, so its programs are told that that is localhost.
 AS_LOCALHOST = ["unshare", "--uts", "sh", "-c", 'hostname localhost && exec "$@"', "-"]
 
 CONFIGURATION = """

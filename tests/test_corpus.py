@@ -11,7 +11,10 @@ from conformance.corpus.lint import lint
 from conformance.corpus.load import load_corpus
 from tests.harness import ROOT
 
-GOOD = 'function = "hipInit"\nname = "mine"\ncode = "OBSERVE(s, hipInit(0));"\nexpect = { s = "hipSuccess" }'
+GOOD = """function = "hipInit"
+name = "mine"
+code = "OBSERVE(s, hipInit(0));"
+expect = { s = "hipSuccess" }"""
 
 
 @pytest.fixture(scope="module")

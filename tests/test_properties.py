@@ -36,7 +36,11 @@ results = st.builds(
 )
 result_lists = st.lists(results, min_size=1, max_size=12, unique_by=lambda one: one.id)
 
-KEYS = ["format", "name", "extends", "compiler", "command", "find", "root", "hint", "match", "known", "cases", "reason", "case", "code", "expect", "each", "basis", "claim", "source", "required", "behaviours", "shim", "results", "id", "function", "verdict", "devices"]
+KEYS = [
+    "format", "name", "extends", "compiler", "command", "find", "root", "hint", "match", "known",
+    "cases", "reason", "case", "code", "expect", "each", "basis", "claim", "source", "required",
+    "behaviours", "shim", "results", "id", "function", "verdict", "devices",
+]  # fmt: skip
 documents = st.dictionaries(
     st.sampled_from(KEYS),
     st.recursive(

@@ -16,10 +16,8 @@ def test_xdist_gives_the_serial_verdicts(harness, full_run):
 
 def test_workers_that_share_no_folder_give_the_serial_verdicts(harness):
     serial = harness.suite("--case=hipMalloc/oversized-request", "--case=hipInit", faults=FAULT)
-    workers = [
-        f"--tx=popen//chdir={harness.folder / name}//env:HIP_CONFORMANCE_CACHE={harness.folder / name}"
-        for name in ("a", "b")
-    ]
+    folders = [harness.folder / name for name in "ab"]
+    workers = [f"--tx=popen//chdir={f}//env:HIP_CONFORMANCE_CACHE={f}" for f in folders]
     cases = ["--case=hipMalloc/oversized-request", "--case=hipInit"]
     spread = harness.suite(*cases, "--dist=load", *workers, faults=FAULT)
     assert (spread.status, spread.verdicts) == (1, serial.verdicts), spread.text

@@ -1,4 +1,4 @@
-"""Each fault that is switched on in the model gets its verdict, and the right function the blame."""
+"""Each fault that is switched on in the model gets its verdict, and blames the right function."""
 
 import pytest
 

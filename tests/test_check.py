@@ -1,0 +1,175 @@
+import json
+import subprocess
+
+import pytest
+
+from conformance.check.assess import assess
+from conformance.check.profile import check_names, read_profile, shipped_profiles
+from conformance.check.scan import scan
+from conformance.corpus.load import load_corpus
+from conformance.data_files import PUBLISHED_RUNS
+from conformance.selection import everything
+from tests.harness import result, run_of
+
+CHIPSTAR = PUBLISHED_RUNS / "chipstar-pocl.json"
+H100 = PUBLISHED_RUNS / "cuda-6.2.2-h100.json"
+
+
+def scanned(*paths):
+    return scan(paths, frozenset({"__shfl"}))
+
+
+def lines_of(usage):
+    return {name: [site.line for site in use.sites] for name, use in usage.uses.items()}
+
+
+@pytest.mark.parametrize(
+    ("source", "found"),
+    [
+        ("a = b + c;\nx(hipMalloc(&p, 1));", {"hipMalloc": [2]}),
+        ("// hipFree\n/* hipFree\n*/ hipInit(0);", {"hipInit": [3]}),
+        ("// goes on \\\nhipFree(p);", {}),
+        ('puts("a \\" hipFree"); c = \'"\'; hipInit(0); puts("");', {"hipInit": [1]}),
+        ('x = R"y(\n)" hipFree )y"; f(a, u8R"(" hipFree ")"); hipInit(0);', {"hipInit": [2]}),
+        ("n = 1'000; hipInit(0); m = 2'000;", {"hipInit": [1]}),
+        (
+            "#if 0\nhipFree(p);\n#if A\n#else\nhipFree(p);\n#endif\n#else\nhipInit(0);\n#endif",
+            {"hipInit": [8]},
+        ),
+        ("#if 1\nhipInit(0);\n#elif B\nhipFree(p);\n#else\nhipFree(p);\n#endif", {"hipInit": [2]}),
+        (
+            "#if 0 || A\nhipInit(0);\n#endif\n# if (0) /* no */\nhipFree(p);\n#endif",
+            {"hipInit": [2]},
+        ),
+        ("#if 0\nit's dead\n#endif\nhipInit(0); // it's not", {"hipInit": [4]}),
+        ("hipMyOwn(); my_hipFree(); hipblasCreate(); s.hipFree(); ns::hipFree();", {}),
+        ("int hipFree(void* p) { return 0; }\n#define hipInit(x) 0", {}),
+        ("if (hipInit(0)) { ::hipFree(p); }", {"hipInit": [1], "hipFree": [1]}),
+        ("#define A hipInit(0)\nf(hipErrorNotReady);", {"hipInit": [1], "hipErrorNotReady": [2]}),
+        (
+            "#include <hip/hiprtc.h>\nk<<<1, 1>>>(__shfl(a, 0));",
+            {"hiprtc.h": [1], "hipLaunchKernelGGL": [2], "__shfl": [2]},
+        ),
+        ("hipFoo x; friend A operator<<<T>(A, T);\n<<<<<<< ours", {}),
+        (
+            "hipMemcpy_spt(); hipGetDevicePropertiesR0600();",
+            {"hipMemcpy": [1], "hipGetDeviceProperties": [1]},
+        ),
+    ],
+)
+def test_the_c_lexer(harness, source, found):
+    assert lines_of(scanned(harness.write("a.cpp", source))) == found
+
+
+def test_cython(harness):
+    source = (
+        '''cdef extern from "hip/hiprtc.h":\n    int hipInit(int) # hipFree\n"""\nhipFree\n"""\n'''
+    )
+    assert lines_of(scanned(harness.write("a.pyx", source))) == {"hiprtc.h": [1], "hipInit": [2]}
+
+
+def test_what_cannot_be_resolved_is_listed(harness):
+    usage = scanned(harness.write("a.c", '#define F(x) hipMem ## x\nf = dlsym(h, "hipFree");'))
+    assert [site.line for site, _ in usage.unresolved] == [1, 2]
+    assert lines_of(usage) == {"hipFree": [2]}
+
+
+def test_an_untidy_tree(harness):
+    harness.write("t/latin.c", "/* é */\r\nhipInit(0);\r\n".encode("latin-1"))
+    harness.write("t/wide.c", "\nhipFree(p);".encode("utf-16"))
+    harness.write("t/mac.c", "// old\r\rhipMalloc(p);")
+    harness.write("t/binary.h", b"\0\0\0\0\x01\x02hipMemset")
+    harness.write("t/notes.txt", "hipMemset")
+    (harness.folder / "t/loop").symlink_to(harness.folder / "t")
+    (harness.folder / "t/gone.c").symlink_to("nowhere")
+    usage = scanned(harness.folder / "t")
+    assert lines_of(usage) == {"hipInit": [2], "hipFree": [2], "hipMalloc": [3]}
+    assert "not read" in usage.unresolved[0][1]
+
+
+def test_a_compilation_database_reaches_headers_and_no_other_file(harness):
+    harness.write("src/a.c", '#include "own.h"\n')
+    harness.write("my inc/own.h", "hipInit(0);")
+    harness.write("src/unused.c", "hipFree(p);")
+    entry = {"directory": str(harness.folder), "file": "src/a.c", "command": "cc -I 'my inc' a.c"}
+    database = harness.write("compile_commands.json", json.dumps([entry]))
+    assert lines_of(scanned(database)) == {"hipInit": [1]}
+
+
+def test_a_built_library(harness):
+    names = ["hipGetDevicePropertiesR0600", "__hipPushCallConfiguration", "hipMine", "dlsym"]
+    code = "".join(f"int {name}(); int use_{name}() {{ return {name}(); }}" for name in names)
+    library = harness.folder / "lib.so"
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", harness.write("a.c", code), "-o", library], check=True
+    )
+    usage = scanned(library)
+    assert set(usage.uses) == {"hipGetDeviceProperties", "hipLaunchKernelGGL"} and usage.unresolved
+    harness.write("cut.so", library.read_bytes()[:100])
+    assert harness.command("check", "cut.so").refused("cut.so", "damaged")
+
+
+@pytest.mark.parametrize(
+    ("results", "outlook"),
+    [
+        ([result("hipFree/links", "unlinked")], "blocked"),
+        ([result("hipFree/a", "unsupported")], "blocked"),
+        ([result("hipFree/a"), result("hipFree/b", "crash", edge=True)], "at risk"),
+        ([result("hipFree/a"), result("hipFree/hipHostMallocMapped", "fail")], "at risk"),
+        ([result("hipFree/a"), result("g/b", "blocked", blocked_by="hipFree")], "at risk"),
+        ([result("hipFree/links")], "not measured"),
+        ([result("hipFree/a"), result("hipFree/b", "skipped", effect=True)], "not measured"),
+        ([result("hipFree/a"), result("hipInit/a", "crash")], "no known obstacle"),
+    ],
+)
+def test_the_outlook(harness, results, outlook):
+    assert assess(scanned(harness.write("a.c", "hipFree(p);")), run_of(*results)).outlook == outlook
+
+
+def test_a_fault_in_a_code_that_the_source_names_comes_first(harness):
+    usage = scanned(harness.write("a.c", "hipFree(p); hipMalloc() == hipErrorOutOfMemory;"))
+    codes = {"hipFree/a": "hipErrorInvalidValue", "hipMalloc/a": "hipErrorOutOfMemory"}
+    run = run_of(*(result(i, "fail", edge=True, expected=code) for i, code in codes.items()))
+    assert [finding.subject for finding in assess(usage, run).findings] == ["hipMalloc", "hipFree"]
+
+
+@pytest.mark.parametrize(
+    ("workload", "case"),
+    [("upcxx", "hipMemcpyPeerAsync/"), ("yaksa", "hipPointerGetAttributes/plain-host-memory")],
+)
+def test_what_blocks_a_workload_on_chipstar(harness, workload, case):
+    finished = harness.command("check", "--workload", workload, "--against", CHIPSTAR)
+    assert finished.status == 1 and f"blocked: {case}" in finished.stdout
+
+
+def test_each_format_gives_file_line_and_case_for_several_runs(harness):
+    harness.write("src/a.c", "\nhipMemcpyPeerAsync(a);")
+    arguments = ["check", "src", "--against", CHIPSTAR, H100]
+    assert "src/a.c:2: blocked: hipMemcpyPeerAsync/" in harness.command(*arguments).stdout
+    assert "| blocked | src/a.c:2 |" in harness.command(*arguments, "--format=markdown").stdout
+    runs = json.loads(harness.command(*arguments, "--format=json").stdout)["runs"]
+    assert [run["outlook"] for run in runs] == ["blocked", "no known obstacle"]
+    assert runs[0]["findings"][0]["sites"] == [{"file": "src/a.c", "line": 2}]
+    assert harness.command("check", "src", "--against", H100).status == 0
+
+
+def test_a_saved_profile_is_a_workload(harness):
+    harness.write("src/a.c", "#include <hip/hip_runtime_api.h>\nhipInit(0);")
+    harness.command("check", "src", "--save-profile", "mine.toml")
+    assert read_profile(str(harness.folder / "mine.toml")).required == ("hipInit",)
+    functions = {r.function for r in harness.suite("--workload=mine.toml").run.results}
+    assert functions == {"hipInit", "hip_runtime_api.h"}
+
+
+def test_a_tree_without_hip_says_so(harness):
+    harness.write("src/a.c", "int main() {}")
+    finished = harness.command("check", "src")
+    assert (finished.status, finished.stdout) == (0, "No HIP was found in 1 files.\n")
+
+
+def test_the_shipped_profiles_name_their_commit_and_real_cases():
+    cases, profiles = everything(load_corpus()), shipped_profiles()
+    assert len(profiles) == 8
+    for profile in profiles:
+        check_names(profile, cases, profile.name)
+        assert any(len(word.strip(",")) == 40 for word in profile.source.split())
