@@ -105,16 +105,23 @@ class Compiler:
             )
         return done.output or f"error: exit status {done.status}"
 
-    def _compile(self, folder: Path, source: str, flags: Sequence[str]) -> str:
+    def _compile(
+        self, folder: Path, source: str, flags: Sequence[str], name: str = "unit.cpp"
+    ) -> str:
         # Relative names only: several hipcc versions break on a path with a space.
         for header in _SOURCES.glob("*.h"):
             shutil.copy(header, folder)
-        (folder / "unit.cpp").write_text(source)
+        (folder / name).write_text(source)
         command = [*self.toolchain.compile, *flags, "-std=c++17", "-w"]
-        return self.compile_file(command, "unit.cpp", folder)
+        return self.compile_file(command, name, folder)
 
     def _runtime(self) -> Built:
-        built = self.object_file("runtime", (_SOURCES / "probe_runtime.cpp").read_text)
+        # Under its own name: clang derives a symbol from that, which would clash with a unit's.
+        path = _SOURCES / "probe_runtime.cpp"
+        flags = self.toolchain.architecture_flags(self.toolchain.architectures)
+        built = self.cached(
+            path.name, lambda f: self._compile(f, path.read_text(), flags, path.name)
+        )
         if built.failure:
             raise UserError(
                 "the shim's compiler cannot build plain C++17",

@@ -15,7 +15,7 @@ _ELSE_NO_DEVICE = "; --no-device checks declarations and links alone"
 def explain_build(definition: Definition, output: str) -> UserError:
     """Why not even an empty HIP program builds."""
     lines = output.splitlines()
-    errors = [line for line in lines if re.search(r"error|cannot|undefined", line, re.I)]
+    errors = [line for line in lines if re.search(r"error|cannot|undefined|multiple", line, re.I)]
     detail = "\n".join((errors or lines)[:_MOST_DETAIL_LINES])
     if foreign := re.search(r"error: (.*) belongs to another HIP", output):
         return UserError(
