@@ -74,6 +74,12 @@ def test_what_cannot_be_resolved_is_listed(harness):
     assert lines_of(usage) == {"hipFree": [2]}
 
 
+def test_a_script_that_may_generate_hip_is_listed(harness):
+    harness.write("t/generate.py", 'import sys\nprint("hipLaunchKernel(k);")')
+    usage = scanned(harness.folder / "t")
+    assert not usage.uses and [site.line for site, _ in usage.unresolved] == [2]
+
+
 def test_an_untidy_tree(harness):
     harness.write("t/latin.c", "/* é */\r\nhipInit(0);\r\n".encode("latin-1"))
     harness.write("t/wide.c", "\nhipFree(p);".encode("utf-16"))

@@ -1,7 +1,7 @@
 """Which names belong to HIP."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from conformance.api import snapshots
 from conformance.check.usage import Kind
@@ -10,6 +10,7 @@ from conformance.corpus.model import LAUNCH
 _ABI_SUFFIX = re.compile(r"(R0\d{3}|_spt)$")
 
 
+@lru_cache(maxsize=4096)
 def classified(name: str, language: frozenset[str]) -> tuple[str, Kind] | None:
     """The public name and its kind. `language` has the kernel language's names that we test."""
     public = _ABI_SUFFIX.sub("", name)

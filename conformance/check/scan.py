@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from conformance import files
-from conformance.check.source import scan_source, source_suffix
+from conformance.check.source import GENERATOR_SUFFIXES, scan_generator, scan_source, source_suffix
 from conformance.check.usage import Site, Usage
 from conformance.errors import UserError
 
@@ -70,12 +70,15 @@ class _Scanner:
             folders[:] = sorted(set(folders) - _NOT_SOURCE) if is_new and not is_hip else []
             if is_new and not is_hip:
                 paths = (Path(folder, name) for name in sorted(names))
-                yield from (path for path in paths if source_suffix(path))
+                yield from (p for p in paths if source_suffix(p) or p.suffix in GENERATOR_SUFFIXES)
 
     def _source(self, path: Path) -> list[str]:
         try:
-            if self._is_new(path) and path.is_file():
+            if not (self._is_new(path) and path.is_file()):
+                return []
+            if path.suffix not in GENERATOR_SUFFIXES:
                 return scan_source(path, self.usage, self._language)
+            scan_generator(path, self.usage)
         except OSError as error:
             self.usage.cannot_resolve(Site(str(path)), f"not read: {error.strerror}")
         return []

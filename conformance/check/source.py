@@ -14,6 +14,7 @@ C_SUFFIXES = {
     ".c", ".cc", ".cpp", ".cxx", ".c++", ".cppm", ".h", ".hh", ".hpp", ".hxx", ".h++", ".hip",
     ".cu", ".cuh", ".inl", ".inc", ".ipp", ".tpp", ".tcc", ".def",
 }  # fmt: skip
+GENERATOR_SUFFIXES = {".py", ".pl", ".sh", ".m4", ".j2", ".jinja"}
 
 _MAY_HOLD_HIP = re.compile(r"hip|HIP|<<<|__global__|__device__")
 _PASTED = re.compile(r"[\s\\]*##")
@@ -40,8 +41,10 @@ def scan_source(path: Path, usage: Usage, language: frozenset[str]) -> list[str]
     includes, lookup_end = [], -1
     tokens = lexer.cython_tokens(text) if is_cython else lexer.c_tokens(text)
     mentions_hip = bool(re.search(r"\bhip[A-Z/r]|HIP|amdhip", text))
+    known = language if mentions_hip or path.suffix == ".hip" else frozenset()
+    file = str(path)
     for token, line in _with_lines(tokens, text):
-        site = Site(str(path), line)
+        site = Site(file, line)
         if token.kind == "include" and token.text.startswith("hip/"):
             usage.add(token.text.removeprefix("hip/"), "header", site)
         elif token.kind == "include":
@@ -55,9 +58,18 @@ def scan_source(path: Path, usage: Usage, language: frozenset[str]) -> list[str]
             usage.cannot_resolve(site, f"{token.text} may look up HIP functions by name")
             lookup_end = token.end + _LOOKUP_REACH
         elif token.kind == "name":
-            known = language if mentions_hip or path.suffix == ".hip" else frozenset()
             _add_name(token, text, site, usage, known, is_cython)
     return includes
+
+
+def scan_generator(path: Path, usage: Usage) -> None:
+    """A script's text is no use of HIP, but what it writes may be."""
+    text = _decoded(path.read_bytes()) or ""
+    for found in re.finditer(r"\b(hip(?:rtc)?[A-Z]\w+)\(", text):
+        if found[1] in names.functions():
+            site = Site(str(path), text.count("\n", 0, found.start()) + 1)
+            usage.cannot_resolve(site, f"this may generate source that calls {found[1]} and more")
+            return
 
 
 def _add_name(
