@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from conformance.check.assess import assess
-from conformance.check.profile import check_names, read_profile, shipped_profiles
+from conformance.check.profile import Profile, check_names, read_profile, shipped_profiles, usage_of
 from conformance.check.scan import scan
 from conformance.corpus.load import load_corpus
 from conformance.data_files import PUBLISHED_RUNS
@@ -130,6 +130,13 @@ def test_a_built_library(harness):
 )
 def test_the_outlook(harness, results, outlook):
     assert assess(scanned(harness.write("a.c", "hipFree(p);")), run_of(*results)).outlook == outlook
+
+
+@pytest.mark.parametrize(("faulty", "outlook"), [("a", "blocked"), ("b", "at risk")])
+def test_a_profile_says_which_behaviours_of_a_function_matter(faulty, outlook):
+    usage = usage_of(Profile(required=("hipFree",), behaviours=("hipFree/a",)))
+    run = run_of(*(result(f"hipFree/{n}", "fail" if n == faulty else "pass") for n in "ab"))
+    assert assess(usage, run).outlook == outlook
 
 
 def test_a_fault_in_a_code_that_the_source_names_comes_first(harness):

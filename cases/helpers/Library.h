@@ -2,7 +2,9 @@ class Library {
  public:
   Library() {
     const void* code = code_object().data();
-    REQUIRE(hipLibraryLoadData(&library_, code, nullptr, nullptr, 0, nullptr, nullptr, 0));
+    // Typed, since HIP 7.2 has an overload that a bare nullptr fits too.
+    hipJitOption* no_options = nullptr;
+    REQUIRE(hipLibraryLoadData(&library_, code, no_options, nullptr, 0, nullptr, nullptr, 0));
   }
   Library(const Library&) = delete;
   ~Library() { CLEANUP(hipLibraryUnload(library_)); }

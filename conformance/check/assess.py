@@ -90,7 +90,10 @@ def _subject(name: str, use: Use, own: list[Result], usage: Usage, run: Run) -> 
 
 
 def _is_ordinary(result: Result, usage: Usage) -> bool:
-    """A case about one flag says nothing of a project that never names that flag."""
+    """Nothing says that a project depends on a flag that it never names, or on one behaviour of a
+    function where its profile lists others."""
+    if any(behaviour.startswith(f"{result.function}/") for behaviour in usage.behaviours):
+        return False
     flags = names.constants().intersection(result.id.split("/"))
     is_foreign = usage.shows_constants and not flags <= usage.uses.keys()
     return not (result.edge or is_foreign or result.verdict is Verdict.FLAKY)

@@ -11,25 +11,29 @@ from typing import NamedTuple
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _CHARACTER = r"'(?:[^'\\\n]++|\\.)*+'"
 _SPACE = r"(?:[ \t\f]|\\\n|/\*.*?\*/)*+"
-_NAME = r"(?P<name>(?:hip|HIP|__|atomic|warpSize|dlv?sym)\w*+)"
-_OTHER_WORD = r"\d(?:'?\w|\.)*+|\w++"
+_PREFIXES = r"hip(?!::)|HIP|__|atomic|warpSize|dlv?sym"
+_NAME = rf"(?P<name>(?:{_PREFIXES})\w*+)"
+_PLAIN_CODE = rf"""
+      [^\w"'/<\n]++ | \n(?![ \t]*+\#) | \d(?:'?\w|\.)*+
+    | (?!{_PREFIXES}|operator|(?:u8|[uUL])?R")\w++
+"""
 
 _C = re.compile(
     rf"""
-      //(?:[^\n\\]++|\\.)*+ | /\*.*?(?:\*/|\Z)
-    | ^{_SPACE}\#{_SPACE}(?:
-          (?:include|import){_SPACE}[<"](?P<include>[^>"\n]*+)[>"]
-        | (?P<directive>(?:if|elif|else|endif)\w*+)
-        | (?:error|warning)\b[^\n]*+
-        | define{_SPACE}(?P<defined>\w++))
-    | (?:u8|[uUL])?R"(?P<delimiter>[^\s()\\]{{0,16}})\(.*?(?:\)(?P=delimiter)"|\Z)
-    | (?P<string>{_STRING}) | {_CHARACTER}
-    | operator\s*+<< | (?P<launch><<<(?!<))  | <<<<++
-    | {_NAME}
-    | (?:{_OTHER_WORD})(?:[ \t,;()=+*&.\[\]{{}}-]++(?!hip|HIP|__|atomic|warp|dl|operator|\w*R")
-                        (?:{_OTHER_WORD}))*+
+    (?:(?!\A)(?:{_PLAIN_CODE})*+)?
+    (?: //(?:[^\n\\]++|\\.)*+ | /\*.*?(?:\*/|\Z)
+      | (?:\n|\A)[ \t]*+\#{_SPACE}(?:
+            (?:include|import){_SPACE}[<"](?P<include>[^>"\n]*+)[>"]
+          | (?P<directive>(?:if|elif|else|endif)\w*+)
+          | (?:error|warning)\b[^\n]*+
+          | define{_SPACE}(?P<defined>\w++))
+      | (?:u8|[uUL])?R"(?P<delimiter>[^\s()\\]{{0,16}})\(.*?(?:\)(?P=delimiter)"|\Z)
+      | (?P<string>{_STRING}) | {_CHARACTER}
+      | operator\s*+<< | (?P<launch><<<(?!<)) | <<<<++
+      | {_NAME} | \d(?:'?\w|\.)*+ | \w++ | . | \Z
+    )
     """,
-    re.VERBOSE | re.DOTALL | re.MULTILINE,
+    re.VERBOSE | re.DOTALL,
 )
 _CYTHON = re.compile(
     rf"""
