@@ -1,5 +1,8 @@
 """Each run's most serious faults."""
 
+from collections import Counter
+
+from conformance.check.profile import covers
 from conformance.report.table import Column, Table
 from conformance.results.model import Result
 from conformance.verdicts import ABSENT, DEATHS, Verdict
@@ -8,27 +11,20 @@ MOST_FINDINGS = 8
 
 
 def findings(table: Table, column: Column) -> list[Result]:
-    """What stops a workload comes first, then deaths, then wrong data. One fault for each cause."""
+    """What stops the most workloads comes first, then deaths and wrong data. One for each cause."""
     index = table.columns.index(column)
-    stopping = {
+    stopped = Counter(
         finding.case
         for _, assessments in table.workloads
         for finding in assessments[index].findings
         if finding.is_blocking
-    }
+    )
+    relied_on = [name for profile, _ in table.workloads for name in profile.behaviours]
 
-    def rank(result: Result) -> tuple[bool, bool, bool, bool, bool, str]:
+    def rank(result: Result) -> tuple[int, bool, bool, bool, str]:
+        weight = stopped[result.id] + sum(covers(name, result.id) for name in relied_on)
         is_wrong = result.verdict in DEATHS or (result.verdict is Verdict.FAIL and result.effect)
-        is_absent = result.verdict in ABSENT or result.verdict is Verdict.UNSUPPORTED
-        stops = result.id in stopping
-        return (
-            not stops,
-            not is_wrong,
-            is_absent,
-            result.edge,
-            result.verdict not in DEATHS,
-            result.id,
-        )
+        return -weight, not is_wrong, result.verdict in ABSENT, result.edge, result.id
 
     faults = [r for r in column.run.results if r.is_fault and r.verdict is not Verdict.BLOCKED]
     chosen: list[Result] = []
