@@ -24,7 +24,7 @@ class UserError(Exception):
 def suggestion(word: str, choices: Iterable[str], most_listed: int = 30) -> str:
     """The fix for a name that is not among `choices`."""
     known = sorted(choices)
-    if close := get_close_matches(word, known, n=1):
+    if close := get_close_matches(word, known, n=1) or [c for c in known if c == word.lower()]:
         return f"did you mean '{close[0]}'?"
     if len(known) > most_listed:
         return "check the spelling"

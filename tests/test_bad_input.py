@@ -115,3 +115,12 @@ def test_merge_refuses_what_is_not_one_run(other, words):
     runs = [("a", run_of(result("f/a"), shard=(1, 2))), ("b", run_of(result("f/b"), **other))]
     with pytest.raises(UserError, match=words):
         merge(runs)
+
+
+def test_an_ascii_locale_stops_nothing(harness):
+    env = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    own = harness.cases("mine", 'name = "a"\ncode = "OBSERVE(n, abs(1)); // é"\nexpect = { n = 1 }')
+    assert harness.suite(own, "--case=mine", env=env).status == 0
+    old, new = (harness.saved(run_of(result("f/a", v, got="é"))) for v in ("pass", "fail"))
+    assert "got \\xe9" in harness.command("diff", old, new, env=env).stdout
+    assert harness.command("report", new, "--out=site", env=env).status == 0

@@ -43,7 +43,7 @@ def with_documented_facts(
 ) -> list[Function]:
     facts: dict[str, tuple[str, tuple[str, ...]]] = {}
     for header in headers:
-        facts |= _scan((include / header).read_text(errors="replace"))
+        facts |= _scan((include / header).read_text("utf-8", "replace"))
     documented = []
     for function in functions:
         group, codes = facts.get(function.name, ("", ()))

@@ -42,7 +42,7 @@ def preprocess(compiler: str, flags: Sequence[str], source: Sequence[str]) -> st
                 "for C++-only headers, run the suite: its compiler finds what they declare",
                 done.output[:2000],
             )
-        return (libc / "api.i").read_text(errors="replace")
+        return (libc / "api.i").read_text("utf-8", "replace")
 
 
 def macros(preprocessed: str) -> dict[str, str]:

@@ -73,17 +73,17 @@ class Compiler:
 
         def fill(folder: Path) -> None:
             if failure := build(folder):
-                (folder / _FAILURE).write_text(failure)
+                (folder / _FAILURE).write_text(failure, "utf-8")
 
         folder = self.cache.entry(digest(self.identity, key), fill)
         failure = folder / _FAILURE
-        return Built(folder, failure.read_text() if failure.exists() else "")
+        return Built(folder, failure.read_text("utf-8") if failure.exists() else "")
 
     def compile_file(self, command: Sequence[str], name: str, folder: Path) -> str:
         """A build that read another HIP's headers has failed, however it ended."""
         failure = self.run([*command, "-MD", "-MF", "unit.d", "-c", name, "-o", "unit.o"], folder)
         listing = folder / "unit.d"
-        read = listing.read_text(errors="replace") if listing.exists() else failure
+        read = listing.read_text("utf-8", "replace") if listing.exists() else failure
         listing.unlink(missing_ok=True)
         if foreign := _foreign_header(read, self.toolchain.include):
             return f"error: {foreign} belongs to another HIP\n{failure}"
@@ -111,7 +111,7 @@ class Compiler:
         # Relative names only: several hipcc versions break on a path with a space.
         for header in _SOURCES.glob("*.h"):
             shutil.copy(header, folder)
-        (folder / name).write_text(source)
+        (folder / name).write_text(source, "utf-8")
         command = [*self.toolchain.compile, *flags, "-std=c++17", "-w"]
         return self.compile_file(command, name, folder)
 
@@ -120,7 +120,7 @@ class Compiler:
         path = _SOURCES / "probe_runtime.cpp"
         flags = self.toolchain.architecture_flags(self.toolchain.architectures)
         built = self.cached(
-            path.name, lambda f: self._compile(f, path.read_text(), flags, path.name)
+            path.name, lambda f: self._compile(f, path.read_text("utf-8"), flags, path.name)
         )
         if built.failure:
             raise UserError(

@@ -36,19 +36,21 @@ def _on_host(case: Case, compiler: Compiler, host: list[str], folder: Path) -> s
     name, flags = ("main.cpp", ["-std=c++17"])
     if case.standalone == "c":
         name, flags = ("main.c", ["-std=gnu11", "-Werror=implicit-function-declaration"])
-    (folder / name).write_text(case.code)
+    (folder / name).write_text(case.code, "utf-8")
     return compiler.compile_file([*host, *flags, *compiler.toolchain.host_flags], name, folder)
 
 
 def _with_cmake(case: Case, compiler: Compiler, folder: Path) -> str:
     root = compiler.toolchain.root
-    (folder / "main.cpp").write_text(case.code)
-    (folder / "CMakeLists.txt").write_text(case.cmake)
+    (folder / "main.cpp").write_text(case.code, "utf-8")
+    (folder / "CMakeLists.txt").write_text(case.cmake, "utf-8")
     targets = ";".join(compiler.toolchain.architectures)
     settings = [f"-DCMAKE_PREFIX_PATH={root}", f"-DGPU_TARGETS={targets}"]
     failure = compiler.run(["cmake", "-S.", "-Bbuild", *settings], folder)
     if not failure:
-        found = re.search(r"hip_DIR:\w+=(.*)", (folder / "build" / "CMakeCache.txt").read_text())
+        found = re.search(
+            r"hip_DIR:\w+=(.*)", (folder / "build" / "CMakeCache.txt").read_text("utf-8")
+        )
         if found and not Path(found[1]).resolve().is_relative_to(root):
             failure = f"error: find_package(hip) found another HIP, in {found[1]}"
     failure = failure or compiler.run(["cmake", "--build", "build"], folder)

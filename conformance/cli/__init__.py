@@ -1,16 +1,17 @@
 """The command line. Each module of this package is one command, a function named `command`."""
 
 import importlib
+import io
 import pkgutil
 import signal
 import sys
+import traceback
 
 import typer
 
 from conformance import __version__
 from conformance.errors import UserError
-
-NOTHING_CONCLUDED = 2
+from conformance.results.gate import NOTHING_CONCLUDED
 
 
 def main() -> None:
@@ -23,10 +24,15 @@ def main() -> None:
         module = importlib.import_module(f"{__name__}.{name}")
         app.command(name, **getattr(module, "SETTINGS", {}))(module.command)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="hip-conformance")
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
+        sys.exit(NOTHING_CONCLUDED)
+    except Exception:  # Python's own status, 1, would read as a finding.
+        traceback.print_exc()
         sys.exit(NOTHING_CONCLUDED)
 
 

@@ -55,7 +55,7 @@ def report_files(paths: Sequence[Path], corpus: Corpus) -> dict[str, str | bytes
 
 
 def _page(table: Table, corpus: Corpus, shared: dict[str, Any]) -> str:
-    script = (_FOLDER / "page.js").read_text()
+    script = (_FOLDER / "page.js").read_text("utf-8")
     data = json.dumps(page_data(table, corpus), separators=(",", ":")).replace("<", "\\u003c")
     return _render(
         "index.html.j2",
@@ -63,7 +63,7 @@ def _page(table: Table, corpus: Corpus, shared: dict[str, Any]) -> str:
         data=data.replace('{"id":', '\n{"id":'),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        style=(_FOLDER / "page.css").read_text(),
+        style=(_FOLDER / "page.css").read_text("utf-8"),
         **shared,
     )
 

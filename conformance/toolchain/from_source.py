@@ -21,7 +21,7 @@ _FLAGS = ["-std=c++17", "-fPIC", "-pthread"]
 def install(source: Source, cache: Cache) -> tuple[Path, frozenset[str]]:
     """The install prefix, and the functions that the source implements."""
     folder = SHIMS / source.folder
-    code = "\n".join(path.read_text() for path in sorted(folder.glob("src/*.cpp")))
+    code = "\n".join(path.read_text("utf-8") for path in sorted(folder.glob("src/*.cpp")))
     implemented = frozenset(_DEFINITION.findall(code))
     faults = _build_faults(source, folder, implemented, _FAULT_KIND.findall(code))
     cxx = host_compiler("c++")
