@@ -67,7 +67,7 @@ def bundle(folder: Path) -> None:
 @app.command()
 def harness() -> None:
     """The harness's own cost, on the builtin shim: one case, and ten times the corpus."""
-    run = ["run", "--shim=builtin", "-q", "--results=run.json", "--junitxml=junit.xml"]
+    run = ["run", "--shim=builtin", "--results=run.json", "--junitxml=junit.xml"]
     with tempfile.TemporaryDirectory() as name:
         once, tenfold = Path(name, "once"), Path(name, "tenfold")
         more = f"--cases={_nine_more_copies(Path(name, 'cases'))}"
