@@ -139,6 +139,11 @@ def test_a_profile_says_which_behaviours_of_a_function_matter(faulty, outlook):
     assert assess(usage, run).outlook == outlook
 
 
+def test_a_crash_for_want_of_a_device_blocks_no_one(harness):
+    run = run_of(result("hipFree/a", "crash"), no_device=True)
+    assert assess(scanned(harness.write("a.c", "hipFree(p);")), run).outlook == "at risk"
+
+
 def test_a_fault_in_a_code_that_the_source_names_comes_first(harness):
     usage = scanned(harness.write("a.c", "hipFree(p); hipMalloc() == hipErrorOutOfMemory;"))
     codes = {"hipFree/a": "hipErrorInvalidValue", "hipMalloc/a": "hipErrorOutOfMemory"}

@@ -73,7 +73,9 @@ def _subject(name: str, use: Use, own: list[Result], usage: Usage, run: Run) -> 
     absent = [result for result in own if result.verdict in ABSENT]
     faults = [r for r in own if r.verdict in FAULTS and r.verdict is not Verdict.BLOCKED]
     for result in [result for result in absent if result.is_presence] or faults:
-        stops = result.verdict in ABSENT or _is_ordinary(result, usage)
+        # How a shim behaves with no device says nothing of its ordinary use.
+        applies = not run.no_device or result.verdict is Verdict.BUILD_ERROR
+        stops = result.verdict in ABSENT or (applies and _is_ordinary(result, usage))
         outlook = Outlook.BLOCKED if stops and not use.is_optional else Outlook.AT_RISK
         yield _finding(outlook, result, sites, usage)
     if faults:
