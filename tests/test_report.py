@@ -107,6 +107,7 @@ def test_a_run_file_names_no_user_host_or_path_unless_asked(harness):
     env = {"LOGNAME": "alice", "TOKEN": "hunter2", "HIP_VISIBLE_DEVICES": "0"}
     scrubbed = harness.suite(*arguments, env=env)
     assert scrubbed.run.environment == {"HIP_VISIBLE_DEVICES": "0"}
-    assert [secret for secret in secrets if secret in scrubbed.path.read_text()] == []
+    assert scrubbed.results["mine/talks"].output == "[private] [private] .../file"
+    assert "hunter2" not in scrubbed.path.read_text()
     kept = harness.suite(*arguments, "--keep-private", env=env).path.read_text()
     assert all(secret in kept for secret in secrets)

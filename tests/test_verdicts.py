@@ -79,6 +79,12 @@ def test_disagreeing_attempts_are_flaky_and_all_kept(harness):
     assert [attempt.verdict for attempt in found.attempts] == ["fail", "pass"]
 
 
+def test_a_flaky_helper_does_not_make_its_user_flaky(harness):
+    finished = harness.suite("--case=hipStreamQuery/idle", faults="hipStreamDestroy:flaky")
+    assert finished.blamed == {"hipStreamDestroy"}
+    assert finished.verdicts == {"hipStreamQuery/idle": "blocked"}
+
+
 def test_repeat_runs_a_case_that_often(harness):
     finished = harness.suite(f"--case={IDLE}", "--repeat=5", faults="hipStreamDestroy:flaky")
     assert len(finished.results[IDLE].attempts) == 5

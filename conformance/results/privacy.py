@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from conformance.results.model import Result, Run
 
 _FOLDERS = re.compile(r"(?<![\w.:/])(?:-[IL])?/(?:[^\s/:'\"`(),;]+/)+")
-_SHORTEST_NAME = 3
+_SHORTEST_NAME = 2
 
 
 def allowed_environment(names: Iterable[str | None]) -> dict[str, str]:

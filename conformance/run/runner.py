@@ -23,6 +23,7 @@ from conformance.run.station import Station
 from conformance.run.watch import DeviceWatch
 from conformance.verdicts import DEATHS, Verdict
 
+_NOT_ITS_FAULT = {Verdict.PASS, Verdict.OBSERVED, Verdict.BLOCKED}
 _UNRESOLVED = Settled(Verdict.UNLINKED, "declared, but not in the library that is loaded")
 
 
@@ -173,7 +174,8 @@ class Runner:
         if len(set(answers)) == 1:
             return results[-1]
         worst = next((r for r in results if r.verdict is not Verdict.PASS), results[-1])
-        if all(result.verdict is Verdict.OBSERVED for result in results):
+        # Where only another function failed now and then, this one is not the flaky one.
+        if all(result.verdict in _NOT_ITS_FAULT for result in results):
             return replace(worst, attempts=answers)
         reason = "attempts disagree: " + ", ".join(dict.fromkeys(a.verdict for a in answers))
         return replace(worst, verdict=Verdict.FLAKY, attempts=answers, reason=reason, blocked_by="")
