@@ -18,7 +18,7 @@ library = ["{root}/lib/libhip_builtin.so"]
 host_flags = ["-I{root}/include"]
 [find.root]
 what = "My HIP"
-marker = "include/hip/hip_runtime.h"
+markers = ["include/hip/hip_runtime.h"]
 variables = ["MY_HIP"]
 [[compiler]]
 command = ["{cxx}"]

@@ -98,10 +98,11 @@ class Compiler:
             return ""
         trouble = _MACHINE_TROUBLE.search(done.output)
         if trouble or done.timed_out or done.status < 0 or done.status == processes.NOT_STARTED:
-            cause = trouble[0] if trouble else done.output[:200].strip() or "it was stopped"
+            said = done.output.strip().partition("\n")[0][:200]
+            cause = trouble[0] if trouble else said or "it was stopped"
             raise UserError(
                 f"{Path(command[0]).name} could not finish: {cause}",
-                "check the free disk space and memory, and run again",
+                "check the free disk space and memory, and that its tools are all installed",
             )
         return done.output or f"error: exit status {done.status}"
 

@@ -25,7 +25,7 @@ class Place(_Table, frozen=True):
     """How to find one installation, whose folder then stands for a placeholder."""
 
     what: str
-    marker: str
+    markers: Annotated[Words, Meta(min_length=1)]
     foreign: Words = ()
     variables: tuple[Variable, ...] = ()
     programs: Words = ()

@@ -1,5 +1,6 @@
 """Finds installations and the plain host compilers."""
 
+import glob
 import os
 import shlex
 import shutil
@@ -54,16 +55,17 @@ def _candidates(place: Place) -> Iterator[Path]:
         # Every hit on PATH: several shims have a hipcc, and chipStar has an nvcc too.
         for folder in os.get_exec_path():
             if found := shutil.which(program, path=folder):
-                yield Path(found).absolute().parent.parent
                 yield Path(found).resolve().parent.parent
+                yield Path(found).absolute().parent.parent
     yield from map(Path, place.folders)
 
 
 def _why_not(place: Place, folder: Path) -> str:
     if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises where access is denied.
         return "there is no such folder"
-    if not any(folder.glob(place.marker)):
-        return f"it has no {place.marker}"
+    patterns = (f"{glob.escape(str(folder))}/{marker}" for marker in place.markers)
+    if not any(map(glob.glob, patterns)):
+        return f"it has no {place.markers[0]}"
     for name in place.foreign:
         if (folder / name).exists():
             return f"its {name} belongs to another shim"
