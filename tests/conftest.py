@@ -1,4 +1,5 @@
 import os
+import signal
 
 import hypothesis
 import pytest
@@ -23,9 +24,19 @@ def shared_cache(tmp_path_factory):
         yield base / "cache"
 
 
+@pytest.fixture(scope="session", autouse=True)
+def interruptible():
+    """A job in a shell's background ignores Ctrl-C, and its children would inherit that."""
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, lambda *_: None)
+
+
 @pytest.fixture
 def harness(tmp_path):
-    return Harness(tmp_path)
+    made = Harness(tmp_path)
+    yield made
+    for process in made.started:
+        process.kill()
 
 
 @pytest.fixture(scope="session")

@@ -79,6 +79,7 @@ class Finished:
 class Harness:
     def __init__(self, folder):
         self.folder = folder
+        self.started = []
         self._numbers = itertools.count()
 
     def write(self, name, content):
@@ -106,7 +107,7 @@ class Harness:
     def start(self, *arguments, faults="", env=None, cwd=None, program=("-m", "conformance")):
         env = {**os.environ, "PYTHONPATH": str(ROOT), "COLUMNS": "200", **(env or {})}
         env |= {"HIP_BUILTIN_FAULTS": faults} if faults else {}
-        return subprocess.Popen(
+        process = subprocess.Popen(
             [sys.executable, *program, *map(str, arguments)],
             env={k: str(v) for k, v in env.items() if not k.startswith("PYTEST_XDIST")},
             cwd=cwd or self.folder,
@@ -115,6 +116,8 @@ class Harness:
             encoding="utf-8",
             errors="replace",
         )
+        self.started.append(process)
+        return process
 
     def command(self, *arguments, **how):
         process = self.start(*arguments, **how)
