@@ -52,7 +52,7 @@ class Cache:
 
     def entry(self, key: str, build: Callable[[Path], object]) -> Path:
         """The folder for `key`. `build` fills an empty one if there is none, or a damaged one."""
-        entry = self.folder / "entries" / key[:40]
+        entry = self._folder_of(key)
         with self._explained():
             if not self._is_sound(entry):
                 entry.parent.mkdir(parents=True, exist_ok=True)
@@ -66,6 +66,9 @@ class Cache:
             (folder / "value").write_bytes(msgspec.msgpack.encode(compute()))
 
         return msgspec.msgpack.decode((self.entry(key, store) / "value").read_bytes(), type=model)
+
+    def has(self, key: str) -> bool:
+        return self._is_sound(self._folder_of(key))
 
     def holds(self, path: str) -> bool:
         """The file belongs to an entry of this cache that is still whole."""
@@ -126,6 +129,9 @@ class Cache:
             shutil.rmtree(entry, ignore_errors=True)
             draft.rename(entry)
         self.built += 1
+
+    def _folder_of(self, key: str) -> Path:
+        return self.folder / "entries" / key[:40]
 
     def _lock(self, entry: Path) -> filelock.BaseFileLock:
         return filelock.FileLock(self.folder / "locks" / entry.name)

@@ -1,4 +1,4 @@
-"""Keeps a stranger's text as text, wherever it is shown."""
+"""Words for output. A stranger's text stays text, wherever it is shown."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -12,6 +12,10 @@ _LINK_STARTS = re.compile(r"(?<=\w):(?=//)|@|(?<=www)\.|(?<=mailto):")
 def one_line(text: str) -> str:
     """Safe for a terminal."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], " ".join(text.split()))
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count} {one if count == 1 else many or one + 's'}"
 
 
 def markdown(text: str) -> str:

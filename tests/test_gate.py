@@ -41,6 +41,23 @@ def test_a_run_passes_its_own_baseline_and_a_new_fault_is_named(harness):
 
 
 @pytest.mark.parametrize(
+    ("was", "now", "status", "counts"),
+    [
+        ("pass", "flaky", 1, "1 regression, 0 fixes"),
+        ("fail", "crash", 1, "1 regression, 0 fixes"),
+        ("fail", "pass", 0, "0 regressions, 1 fix,"),
+        ("flaky", "crash", 0, "0 regressions, 0 fixes"),
+        ("flaky", "pass", 0, "0 regressions, 0 fixes"),
+    ],
+)
+def test_diff_counts_no_change_of_a_flaky_case(harness, was, now, status, counts):
+    old, new = (harness.saved(run_of(result("hipFree/basic", verdict))) for verdict in (was, now))
+    changes = harness.command("diff", old, new)
+    assert changes.status == status and counts in changes.stdout
+    assert f"{was} -> {now}" in changes.stdout
+
+
+@pytest.mark.parametrize(
     ("pin", "verdict", "got", "status"),
     [
         ("fail: hipErrorUnknown", "fail", "hipErrorUnknown", 0),

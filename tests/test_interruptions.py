@@ -152,7 +152,7 @@ def test_editing_one_case_rebuilds_only_its_unit(harness, full_run):
         finished = harness.command(
             "run", "--shim=builtin", harness.cases("edited", case), *CASES, "--case=edited"
         )
-        assert finished.stderr.splitlines() == ["[compiling user-extra (1 cases)]"]
+        assert finished.stderr.splitlines() == ["[compiling user-extra (1 case)]"]
 
 
 def test_the_cache_is_bounded_and_drops_the_oldest_first(tmp_path, monkeypatch):

@@ -169,5 +169,13 @@ def test_a_kernel_that_breaks_its_unit_harms_no_other_case(harness):
         f'name = "{name}"\nglobals = "{kernel}{more}"\ncode = "{launch}"\nexpect = {{ n = 1 }}'
         for name, more in (("a", ""), ("bad", " UNCOMPILABLE"), ("c", ""))
     ]
-    finished = harness.suite(harness.cases("kernels", *cases), "--case=kernels", shim=shim)
-    assert finished.verdicts == {"kernels/a": "pass", "kernels/bad": "fail", "kernels/c": "pass"}
+    log = harness.folder / "started"
+    counting = harness.script("counting", f'echo "$1" >> {log}; exec "$@"')
+    chosen = [harness.cases("kernels", *cases), "--case=kernels", f"--launcher={counting}"]
+    programs = []
+    for _ in range(2):
+        log.write_text("")
+        verdicts = harness.suite(*chosen, shim=shim).verdicts
+        assert verdicts == {"kernels/a": "pass", "kernels/bad": "fail", "kernels/c": "pass"}
+        programs.append(set(log.read_text().splitlines()))
+    assert programs[1] < programs[0], "the second run does not try the broken units again"

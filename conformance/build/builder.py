@@ -7,9 +7,10 @@ from conformance.build import messages, ruled_out, standalone
 from conformance.build.compiler import Compiler
 from conformance.build.model import Program, Settled, Target, Unit
 from conformance.build.survey import hip_version, survey
-from conformance.cache import Cache
+from conformance.cache import Cache, digest
 from conformance.corpus.model import CONTROL, SETUP, Case, Corpus
 from conformance.results.model import Shim
+from conformance.text import counted
 from conformance.toolchain.model import Toolchain
 from conformance.verdicts import Verdict
 
@@ -44,7 +45,11 @@ class Builder:
                 buildable.append(case)
         return Unit(settled=settled) + self.build(buildable)
 
+    def was_split(self, program: Program) -> bool:
+        return self.compiler.cache.has(digest("split", program))
+
     def split(self, program: Program) -> Unit:
+        self.compiler.cache.entry(digest("split", program), lambda _: None)
         return self._in_halves([self.corpus.case(case_id) for case_id in program.case_ids])
 
     def build(self, cases: Sequence[Case]) -> Unit:
@@ -61,7 +66,7 @@ class Builder:
         def source() -> str:
             from conformance.probes import render  # A warm run has no need of Jinja.
 
-            self.compiler.progress(f"compiling {cases[0].unit} ({len(cases)} cases)")
+            self.compiler.progress(f"compiling {cases[0].unit} ({counted(len(cases), 'case')})")
             return render.unit(members, helpers, can_clear)
 
         key = ([(c.id, c.code, c.globals, c.headers) for c in members], helpers, can_clear)

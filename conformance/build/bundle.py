@@ -89,6 +89,9 @@ class Bundle:
     def unit(self, name: str) -> Unit:
         return self.units[name]
 
+    def was_split(self, program: Program) -> bool:
+        return False
+
     def split(self, program: Program) -> None:
         return None
 

@@ -66,5 +66,8 @@ class Programs(Protocol):
 
     def unit(self, name: str) -> Unit: ...
 
+    def was_split(self, program: Program) -> bool:
+        """By an earlier run. Smaller programs give the same verdicts, so it need not be tried."""
+
     def split(self, program: Program) -> Unit | None:
         """The same cases in smaller programs, or None where nothing can be built."""

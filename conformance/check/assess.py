@@ -11,6 +11,7 @@ from conformance.check.profile import covers
 from conformance.check.usage import Site, Usage, Use
 from conformance.results.gate import UNTRIED
 from conformance.results.model import Result, Run
+from conformance.text import counted
 from conformance.verdicts import ABSENT, FAULTS, Verdict
 
 
@@ -41,7 +42,7 @@ class Finding:
     @property
     def detail(self) -> str:
         named = f"; the project names {self.named_code}" if self.named_code else ""
-        more = f" (and {self.further_cases} more cases)" if self.further_cases else ""
+        more = f" (and {counted(self.further_cases, 'more case')})" if self.further_cases else ""
         return f"{self.what}{named}{more}"
 
     @property

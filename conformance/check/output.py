@@ -7,7 +7,7 @@ from conformance.check.assess import Assessment, Finding
 from conformance.check.usage import Usage
 from conformance.results.labels import described
 from conformance.results.model import Run
-from conformance.text import markdown, markdown_table, one_line
+from conformance.text import counted, markdown, markdown_table, one_line
 
 CHECK_FORMAT = 1
 
@@ -65,11 +65,13 @@ def as_json(usage: Usage, answers: Answers) -> str:
 
 
 def _found(usage: Usage) -> str:
-    where = f" in {usage.files} files" if usage.files else ""
+    where = f" in {counted(usage.files, 'file')}" if usage.files else ""
     if not usage.uses and not usage.behaviours:
         return f"No HIP was found{where}."
-    counts = [len(usage.named(kind)) for kind in ("function", "header", "constant")]
-    return "Uses {} functions, {} headers and {} codes or flags".format(*counts) + f"{where}."
+    functions = counted(len(usage.named("function")), "function")
+    headers = counted(len(usage.named("header")), "header")
+    constants = counted(len(usage.named("constant")), "code or flag", "codes or flags")
+    return f"Uses {functions}, {headers} and {constants}{where}."
 
 
 def _finding_lines(run: Run, answer: Assessment) -> list[str]:
@@ -85,7 +87,6 @@ def _where(finding: Finding) -> str:
 
 
 def _unresolved(usage: Usage) -> list[str]:
-    more = usage.unresolved_count - len(usage.unresolved)
-    return [f"{site}: {what}" for site, what in usage.unresolved] + [f"and {more} more"] * bool(
-        more
-    )
+    lines = [f"{site}: {what}" for site, what in usage.unresolved]
+    more = usage.unresolved_count - len(lines)
+    return [*lines, f"and {more} more"] if more else lines

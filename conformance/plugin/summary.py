@@ -6,6 +6,7 @@ from conformance.results.gate import Gate, why_inconclusive
 from conformance.results.labels import described
 from conformance.results.model import Result, Run
 from conformance.results.score import score
+from conformance.text import counted
 from conformance.verdicts import Verdict
 
 _NOT_OWED = "not owed"
@@ -25,7 +26,8 @@ def closing(run: Run, outcome: Gate, is_strict: bool) -> list[str]:
     if found := score(run):
         lines.append(f"{found.conforming} of {found.total} functions conform")
     if outcome.known:
-        lines.append(f"{len(outcome.known)} known faults, {len(outcome.regressions)} regressions")
+        known = counted(len(outcome.known), "known fault")
+        lines.append(f"{known}, {counted(len(outcome.regressions), 'regression')}")
     for word, entries in (("fixed", outcome.fixed), ("stale", outcome.stale)):
         lines += [f"{word} in the baseline: {entry.key}" for entry in entries[:_MOST_LISTED]]
         if len(entries) > _MOST_LISTED:
@@ -33,7 +35,7 @@ def closing(run: Run, outcome: Gate, is_strict: bool) -> list[str]:
     if is_strict and (outcome.fixed or outcome.stale):
         lines.append("--strict-baseline fails on these; `hip-conformance baseline` removes them")
     errors = Counter(result.reason for result in run.results if result.verdict is Verdict.ERROR)
-    lines += [f"error in {count} cases: {reason}" for reason, count in errors.most_common(3)]
+    lines += [f"error in {counted(n, 'case')}: {reason}" for reason, n in errors.most_common(3)]
     if why := why_inconclusive(run):
         lines.append(f"not a conclusive run: {why if run.results else 'no case ran'}")
     return lines

@@ -2,7 +2,7 @@
 
 from conformance.results.diff import Change, Diff
 from conformance.results.model import Result
-from conformance.text import markdown, markdown_table, one_line
+from conformance.text import counted, markdown, markdown_table, one_line
 
 _MOST_ROWS = 300
 """GitHub drops a job summary of more than a mebibyte."""
@@ -12,7 +12,8 @@ def format_diff(found: Diff, notes: list[str], as_markdown: bool) -> str:
     regressions = len(found.regressions) + len(found.newly_blocked)
     lines = [
         *notes,
-        f"{regressions} regressions, {len(found.fixes)} fixes, {len(found.added)} new cases",
+        f"{counted(regressions, 'regression')}, {counted(len(found.fixes), 'fix', 'fixes')},"
+        f" {counted(len(found.added), 'new case')}",
         *([f"Regressed: {', '.join(found.blamed)}"] if found.blamed else []),
         *_blocked(found.newly_blocked),
     ]
@@ -39,7 +40,9 @@ def format_diff(found: Diff, notes: list[str], as_markdown: bool) -> str:
 def _blocked(changes: list[Change]) -> list[str]:
     """Counted, not listed: their own functions have done nothing wrong."""
     causes = [change.new.blocked_by or change.new.reason for change in changes]
-    return [f"{causes.count(c)} cases are now blocked by {c}" for c in dict.fromkeys(causes)]
+    return [
+        f"Now blocked by {c}: {counted(causes.count(c), 'case')}" for c in dict.fromkeys(causes)
+    ]
 
 
 def _row(change: Change) -> tuple[str, str, str]:

@@ -51,6 +51,8 @@ def _outcome(result: Result) -> tuple[Verdict, str]:
 
 
 def _kind(found: Diff, old: Result, new: Result) -> list[Change]:
+    if old.verdict is Verdict.FLAKY:
+        return found.other  # One more sample of a race shows neither harm nor cure.
     # Losing a function is a regression even where the shim does not owe it.
     was_lost = old.verdict is Verdict.PASS and new.verdict in FAULTS
     if was_lost or (new.is_fault and old.verdict not in UNTRIED):

@@ -110,6 +110,9 @@ class Runner:
                 self._finish(settled_result(case, unit.settled[case.id]))
         for program in unit.programs:
             own = [case for case in cases if case.id in program.case_ids]
+            if own and self.programs.was_split(program):
+                self._split(program, own)
+                continue
             # A batch for each folder: each fault costs a new process, and those should overlap.
             batches = defaultdict(list)
             for case in own:
