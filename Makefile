@@ -1,15 +1,18 @@
 PYTHON ?= python3
 BIN = .venv/bin
+OUT = out
 # For example: make run ARGS="--shim=rocm --no-device"
 ARGS ?=
 
 .PHONY: run test lint report benchmark
 
 run: .venv/installed
-	@rm -f out/run.json out/junit.xml
-	@$(BIN)/pytest conformance -q --tb=line --fallback=builtin \
-	    --results=out/run.json --junitxml=out/junit.xml $(ARGS); status=$$?; \
-	if [ -f out/run.json ]; then $(BIN)/hip-conformance report out/run.json --out out/report || exit; fi; \
+	@rm -f $(OUT)/run.json $(OUT)/junit.xml
+	@$(BIN)/pytest conformance --tb=line --fallback=builtin \
+	    --results=$(OUT)/run.json --junitxml=$(OUT)/junit.xml $(ARGS); status=$$?; \
+	if [ -f $(OUT)/run.json ]; then \
+	    $(BIN)/hip-conformance report $(OUT)/run.json --out $(OUT)/report || exit; \
+	fi; \
 	exit $$status
 
 test: .venv/installed-dev

@@ -182,7 +182,7 @@ def test_a_saved_profile_is_a_workload(harness):
 def test_a_tree_without_hip_says_so(harness):
     harness.write("src/a.c", "int main() {}")
     finished = harness.command("check", "src")
-    assert (finished.status, finished.stdout) == (0, "No HIP was found in 1 files.\n")
+    assert (finished.status, finished.stdout) == (0, "No HIP was found in 1 file.\n")
 
 
 def test_the_shipped_profiles_name_their_commit_and_real_cases():

@@ -95,10 +95,12 @@ def test_sabotage_is_caught_on_the_model(harness, full_run):
 
 
 def test_sabotage_exposes_a_case_that_cannot_see_its_effect(harness):
-    code = "REQUIRE(hipInit(0)); OBSERVE(same, rand() >= 0);"
-    own = harness.cases("hipInit", f'name = "blind"\ncode = "{code}"\nexpect = {{ same = true }}')
-    finished = harness.command("sabotage", "--shim=builtin", own, "--function=hipInit")
-    assert finished.status == 1 and "survives a hollow call: hipInit" in finished.stdout
+    code = "int n; REQUIRE(hipGetDevice(&n)); OBSERVE(same, rand() >= 0);"
+    case = f'name = "blind"\ncode = "{code}"\nexpect = {{ same = true }}'
+    sabotage = ["sabotage", "--shim=builtin", harness.cases("hipGetDevice", case)]
+    finished = harness.command(*sabotage, "--case=hipGetDevice/blind")
+    assert finished.status == 1 and "survives a hollow call: hipGetDevice" in finished.stdout
+    assert harness.command(*sabotage, "--function=hipGetDevice").status == 0
 
 
 @pytest.mark.parametrize(

@@ -2,16 +2,19 @@
 
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from conformance.cache import Cache
 from conformance.errors import UserError
+from conformance.results.load import load_run
 from conformance.run.backends import backends_to_try
 from conformance.toolchain.definition import Devices, read_definition
 from conformance.toolchain.diagnose import explain_no_device
 from conformance.toolchain.discover import discover
+from tests.harness import ROOT
 
 SHIM = """
 library = ["{root}/lib/libhip_builtin.so"]
@@ -164,8 +167,24 @@ def test_without_a_shim_only_the_fallback_takes_the_model(harness):
     nowhere = f"--shim-root={harness.folder}"
     stopped = harness.suite(ONE, nowhere, shim="")
     assert stopped.refused("no real shim works") and "chipstar: " in stopped.text
-    fell_back = harness.command("run", ONE, nowhere, "--fallback=builtin")
-    assert fell_back.status == 0 and "passed over rocm: " in fell_back.text
+
+
+def test_a_failed_set_up_says_one_line_and_nothing_else(harness):
+    for finished in (harness.suite(shim="chipstr"), harness.pytest("--shim=chipstr", "-n2")):
+        assert finished.status == 2
+        assert finished.text == "error: unknown shim 'chipstr'. Fix: did you mean 'chipstar'?\n"
+
+
+def test_make_run_falls_back_to_the_model_and_says_why(harness):
+    chosen = f"{ONE} --shim-root={harness.folder} -p no:cacheprovider"
+    settings = [f"BIN={Path(sys.executable).parent}", f"OUT={harness.folder}", f"ARGS={chosen}"]
+    command = ["make", "--old-file=.venv/installed", "run", *settings]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
+    for shim in ("chipstar", "cuda", "hip-cpu", "rocm"):
+        assert f"passed over {shim}: " in done.stderr
+    assert "builtin (a model" in done.stdout
+    assert load_run(harness.folder / "junit.xml").shim.model
+    assert (harness.folder / "report" / "index.html").is_file()
 
 
 def test_no_text_reaches_a_shell(harness, installed):

@@ -19,6 +19,7 @@ from conformance.recording import heading_of
 from conformance.results.labels import described
 from conformance.run.sabotage import sabotage
 from conformance.session import open_session
+from conformance.text import counted
 
 
 def command(
@@ -28,7 +29,10 @@ def command(
     bundle: BundleFolder = None,
     launcher: Launcher = "",
     cases: CaseFolders = None,
-    function: Annotated[list[str] | None, typer.Option(help="Only this function.")] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option("--case", "--function", metavar="ID", help="Only this case or function."),
+    ] = None,
     at_least: Annotated[
         float, typer.Option(min=0, max=100, metavar="PERCENT", help="Exit 1 if fewer are caught.")
     ] = 95,
@@ -43,9 +47,10 @@ def command(
         case_folders=tuple(cases or ()),
     )
     with open_session(options, progress) as session:
-        selection.named(selection.everything(session.corpus), function or [])
+        everything = selection.everything(session.corpus)
+        chosen = selection.named(everything, only) if only else everything
         print(described(heading_of(session)))
-        outcome = sabotage(session, function or ())
+        outcome = sabotage(session, {selected.id for selected in chosen})
     if not outcome.functions and not outcome.kernel_cases:
         raise UserError("no effect case passes here, so there is nothing to sabotage")
     api, records = snapshots.functions(), outcome.functions
@@ -53,9 +58,9 @@ def command(
     hollow = {f"{r.function}: {r.survives_because}": bool(r.hollow_caught_by) for r in records}
     falsified = {r.function: bool(r.falsified_caught_by) for r in with_status}
     percents = [
-        _tally("a hollow call", "functions", hollow),
-        _tally("a false status", "functions", falsified),
-        _tally("a hollow launch", "kernel-language cases", outcome.kernel_cases),
+        _tally("a hollow call", "function", hollow),
+        _tally("a false status", "function", falsified),
+        _tally("a hollow launch", "kernel-language case", outcome.kernel_cases),
     ]
     raise typer.Exit(0 if min(percents) >= at_least else 1)
 
@@ -66,6 +71,7 @@ def _tally(how: str, what: str, caught: dict[str, bool]) -> float:
         return 100
     for name in (name for name, is_caught in caught.items() if not is_caught):
         print(f"survives {how}: {name}")
-    percent = 100 * sum(caught.values()) / len(caught)
-    print(f"{how} is caught in {sum(caught.values())} of {len(caught)} {what} ({percent:.1f}%)")
+    count = sum(caught.values())
+    percent = 100 * count / len(caught)
+    print(f"{how} is caught in {count} of {counted(len(caught), what)} ({percent:.1f}%)")
     return percent

@@ -1,12 +1,28 @@
 """The thin layer between pytest and the harness."""
 
+import sys
+from collections.abc import Generator
+
 import pytest
 
+from conformance.errors import UserError
 from conformance.plugin.arguments import add_options
+from conformance.results.gate import NOTHING_CONCLUDED
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     add_options(parser)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main() -> Generator[None, int, int]:
+    try:
+        return (yield)
+    except pytest.UsageError as error:
+        if not isinstance(error.__cause__, UserError):
+            raise
+        print(f"error: {error.__cause__}", file=sys.stderr)
+        return NOTHING_CONCLUDED
 
 
 @pytest.hookimpl(tryfirst=True)

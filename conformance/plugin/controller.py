@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 from collections.abc import Generator, Sequence
 from functools import partial
 from pathlib import Path
@@ -50,8 +49,8 @@ class Controller:
             self._begin()
         except UserError as error:
             self.executor.resources.close()
-            print(f"error: {error}", file=sys.stderr)
-            pytest.exit("nothing was run", NOTHING_CONCLUDED)
+            # The one kind of error that pytest passes on without a banner or a traceback.
+            raise pytest.UsageError from error
         except KeyboardInterrupt:
             pytest.exit("interrupted during set-up", NOTHING_CONCLUDED)
 

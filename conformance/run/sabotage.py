@@ -32,10 +32,10 @@ class Outcome(Struct, frozen=True):
     """Whether each passing case of the kernel language notices a launch that does nothing."""
 
 
-def sabotage(session: Session, only: Collection[str] = ()) -> Outcome:
+def sabotage(session: Session, case_ids: Collection[str]) -> Outcome:
     api, corpus = snapshots.functions(), session.corpus
     cases = [c for c in corpus.cases.values() if c.function in api or c.area == LANGUAGE]
-    cases = [c for c in cases if not c.standalone and (not only or c.function in only)]
+    cases = [c for c in cases if not c.standalone and c.id in case_ids]
     runner = Runner(corpus, session.programs, session.station, Baseline())
     pool = ThreadPoolExecutor(session.station.options.processes)
     try:
