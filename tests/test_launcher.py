@@ -70,3 +70,17 @@ def test_a_launcher_that_fails_halfway_is_an_error(harness):
 def test_a_launcher_that_is_missing_or_runs_nothing(harness):
     assert harness.suite("--launcher=no-such-launcher").refused("no-such-launcher", "not found")
     assert harness.suite("--launcher=true").refused("cannot start a probe")
+
+
+@pytest.mark.parametrize("launcher", ["mpiexec.mpich -n 1", "valgrind -q"])
+def test_other_real_launchers_change_no_verdict(harness, launcher):
+    require(shutil.which(launcher.split()[0]), launcher)
+    cases = {
+        "hipStreamDestroy:segfault": (IDLE, "crash"),
+        "hipDeviceGetName:exit": ("hipDeviceGetName/bad-ordinal", "crash"),
+        "hipDeviceGetUuid:kill": ("hipDeviceGetUuid/bad-ordinal", "error"),
+        "hipMalloc:noise": ("hipDeviceGetPCIBusId/mask/selects-the-named-device", "pass"),
+    }
+    chosen = [f"--case={case}" for case, _ in cases.values()]
+    finished = harness.suite(*chosen, f"--launcher={launcher}", faults=",".join(cases))
+    assert finished.verdicts == dict(cases.values()), finished.text

@@ -2,6 +2,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <climits>
+
 // Runs the same case in a second process, whose observations count too:
 //
 //   if (Peer::receive(handle)) { ...; return; }
@@ -34,12 +37,20 @@ class Peer {
     for (char** entry = environ; *entry; ++entry) environment.push_back(*entry);
     environment.push_back(nullptr);
     pid_t child = 0;
-    const int error = posix_spawn(&child, "/proc/self/exe", nullptr, nullptr,
+    const int error = posix_spawn(&child, own_path().c_str(), nullptr, nullptr,
                                   const_cast<char**>(probe::peer_arguments()), environment.data());
-    SKIP_UNLESS(error == 0, "a second process cannot be started here");
-    waitpid(child, nullptr, 0);
+    int status = 0;
+    while (error == 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    probe::peer_gone(status);
   }
 
  private:
+  // Under Valgrind or an emulator, running the link itself would run the tool.
+  static std::string own_path() {
+    char path[PATH_MAX] = "";
+    return readlink("/proc/self/exe", path, sizeof path - 1) > 0 ? path : "";
+  }
+
   static constexpr const char* kVariable = "HIP_PROBE_PEER_MESSAGE";
 };

@@ -8,6 +8,7 @@ Version = tuple[int, ...]
 
 RUNTIME_HEADER = "hip/hip_runtime_api.h"
 RTC_HEADER = "hip/hiprtc.h"
+STATUS_TYPES = ("hipError_t", "hiprtcResult")
 
 
 class Parameter(Struct, frozen=True):
@@ -62,7 +63,7 @@ class Api(Struct, frozen=True, kw_only=True):
         return frozenset(found - {""})
 
     def status_names(self) -> list[str]:
-        enums = [t for t in self.types if t.name in ("hipError_t", "hiprtcResult")]
+        enums = [t for t in self.types if t.name in STATUS_TYPES]
         return [name for enum in enums for name in enum.values]
 
 

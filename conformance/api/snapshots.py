@@ -8,8 +8,6 @@ import msgspec
 from conformance.api.model import Api, Function, Version, parse_version
 from conformance.data_files import SNAPSHOTS
 
-STATUS_TYPES = ("hipError_t", "hiprtcResult")
-
 
 @cache
 def _paths() -> dict[Version, Path]:

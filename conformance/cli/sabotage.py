@@ -4,6 +4,7 @@ import typer
 
 from conformance import selection
 from conformance.api import snapshots
+from conformance.api.model import STATUS_TYPES
 from conformance.cli._shared import (
     Architectures,
     BundleFolder,
@@ -54,7 +55,7 @@ def command(
     if not outcome.functions and not outcome.kernel_cases:
         raise UserError("no effect case passes here, so there is nothing to sabotage")
     api, records = snapshots.functions(), outcome.functions
-    with_status = [r for r in records if api[r.function].returns in snapshots.STATUS_TYPES]
+    with_status = [r for r in records if api[r.function].returns in STATUS_TYPES]
     hollow = {f"{r.function}: {r.survives_because}": bool(r.hollow_caught_by) for r in records}
     falsified = {r.function: bool(r.falsified_caught_by) for r in with_status}
     percents = [

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 import msgspec
 
 from conformance.api import snapshots
-from conformance.api.model import RTC_HEADER
+from conformance.api.model import RTC_HEADER, STATUS_TYPES
 from conformance.corpus import cpp, expectations
 from conformance.corpus.model import LAUNCH, Case, Written
 
@@ -78,11 +78,7 @@ def _is_effect(written: Written, name: str, observes: Mapping[str, str]) -> bool
     api = snapshots.functions()
     return not any(
         expectations.STATUS_NAME.fullmatch(used)
-        or (
-            used in api
-            and api[used].returns in snapshots.STATUS_TYPES
-            and used not in LAST_ERROR_FUNCTIONS
-        )
+        or (used in api and api[used].returns in STATUS_TYPES and used not in LAST_ERROR_FUNCTIONS)
         for used in cpp.names(observes.get(name, ""))
     )
 

@@ -13,12 +13,11 @@ from pathlib import Path
 
 from conformance import processes
 from conformance.run.protocol import RecordReader
-from conformance.run.trace import Kind, Trace, signal_name
+from conformance.run.trace import FROM_OUTSIDE, Kind, Trace, in_words, signal_name
 
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 2
 _LAST_RESORT_MARGIN = 30
-_FROM_OUTSIDE = {signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGXCPU}
 _FATAL = {signal.SIGSEGV, signal.SIGBUS, signal.SIGILL, signal.SIGFPE, signal.SIGABRT}
 _SIGNAL_BASE = 128
 
@@ -133,12 +132,12 @@ class Probe:
     def _ending(self, status: int) -> tuple[Kind, str] | None:
         """Only what the probe's own process did is a crash."""
         who = f"the launcher {self._launcher[0]}" if self._launcher else "the probe"
-        how = signal_name(-status) if status < 0 else f"exit status {status}"
+        how = in_words(status)
         if not self._started:
             return "error", f"{who} ended with {how} before any case"
         if self._trace.has_died or (status == 0 and self._trace.ended):
             return None
-        if -status in _FROM_OUTSIDE:
+        if -status in FROM_OUTSIDE:
             return "error", f"{who} was ended from outside, by {how}"
         if self._exit_call is not None and not (self._trace.ended and self._exit_call == "0"):
             return "crash", f"exit status {self._exit_call}"

@@ -8,6 +8,7 @@ from conformance.results.model import Value
 from conformance.run.protocol import Record
 
 _MOST_EVENTS = 1000
+FROM_OUTSIDE = {signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGXCPU}
 
 Kind = Literal["observe", "refused", "skip", "crash", "timeout", "error"]
 
@@ -35,6 +36,8 @@ class Trace:
     _called: dict[str, None] = field(default_factory=dict)
     _in_flight: list[str] = field(default_factory=list)
     _seen: set[Record] = field(default_factory=set)
+    _peer_stage: str = ""
+    """The last word from the case's second process."""
 
     @property
     def has_died(self) -> bool:
@@ -77,10 +80,26 @@ class Trace:
                 self._report(record, "skip", "", "", "text", text)
             case ("signal", number):
                 self.note("crash", signal_name(int(number)))
+            case ("peer", "hello" | "end" as stage):
+                self._peer_stage = stage
+            case ("peer", "gone", status):
+                self._peer_gone(int(status))
             case ("unknown",):
                 self.note("error", "the program does not hold this case")
             case _:
                 raise ValueError
+
+    def _peer_gone(self, status: int) -> None:
+        """What the second process left unobserved is the shim's fault only if it died by itself."""
+        stage, self._peer_stage = self._peer_stage, ""
+        if stage == "end" or self.has_died:
+            return
+        if -status in FROM_OUTSIDE:
+            self.note("error", f"the second process was ended from outside, by {in_words(status)}")
+        elif stage:
+            self.note("crash", in_words(status))
+        else:
+            self.events.append(Event("skip", "a second process cannot be started here"))
 
     def _report(
         self, identity: Record, event: Kind, function: str, name: str, kind: str, text: str
@@ -98,6 +117,11 @@ class Trace:
 
 def signal_name(number: int) -> str:
     return signal.Signals(number).name if number in set(signal.Signals) else f"signal {number}"
+
+
+def in_words(status: int) -> str:
+    """A negative status is a signal."""
+    return signal_name(-status) if status < 0 else f"exit status {status}"
 
 
 def _value(kind: str, text: str) -> Value:

@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -85,7 +86,7 @@ void begin_process(int count, char** arguments, char**) {
   action.sa_flags = SA_ONSTACK;
   const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
   for (int number : fatal_signals) sigaction(number, &action, nullptr);
-  if (!is_peer) emit("hello");
+  emit(is_peer ? "peer hello" : "hello");
 }
 
 // Keeps the given positions of the mask that this process was given, so it can only narrow it.
@@ -130,7 +131,7 @@ void run_request() {
   victim[0] = '\0';
   if (error_may_be_set) clear_last_error();
   error_may_be_set = false;
-  if (!is_peer) emit("end");
+  emit(is_peer ? "peer end" : "end");
 }
 
 void stop_case() {
@@ -197,6 +198,11 @@ void skip(const char* reason) {
 const char* const* peer_arguments() {
   static const char* const arguments[] = {"probe", nonce, "--peer", request, nullptr};
   return arguments;
+}
+
+void peer_gone(int wait_status) {
+  emit("peer gone %d",
+       WIFSIGNALED(wait_status) ? -WTERMSIG(wait_status) : WEXITSTATUS(wait_status));
 }
 
 }  // namespace probe

@@ -26,5 +26,7 @@ void skip(const char* reason);
 
 // The arguments with which this program runs the current case again, as its peer.
 const char* const* peer_arguments();
+// Takes the status from waitpid, or 0 if the peer could not be started.
+void peer_gone(int wait_status);
 
 }  // namespace probe
