@@ -4,6 +4,7 @@ import signal
 import hypothesis
 import pytest
 
+from conformance.corpus.load import load_corpus
 from tests.harness import Harness
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -29,6 +30,11 @@ def interruptible():
     """A job in a shell's background ignores Ctrl-C, and its children would inherit that."""
     if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
         signal.signal(signal.SIGINT, lambda *_: None)
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    return load_corpus()
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ import pytest
 from conformance.check.assess import assess
 from conformance.check.profile import Profile, check_names, read_profile, shipped_profiles, usage_of
 from conformance.check.scan import scan
-from conformance.corpus.load import load_corpus
 from conformance.data_files import PUBLISHED_RUNS
 from conformance.selection import everything
 from tests.harness import result, run_of
@@ -185,8 +184,8 @@ def test_a_tree_without_hip_says_so(harness):
     assert (finished.status, finished.stdout) == (0, "No HIP was found in 1 file.\n")
 
 
-def test_the_shipped_profiles_name_their_commit_and_real_cases():
-    cases, profiles = everything(load_corpus()), shipped_profiles()
+def test_the_shipped_profiles_name_their_commit_and_real_cases(corpus):
+    cases, profiles = everything(corpus), shipped_profiles()
     assert len(profiles) == 8
     for profile in profiles:
         check_names(profile, cases, profile.name)

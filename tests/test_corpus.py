@@ -8,18 +8,12 @@ import pytest
 from conformance.api import snapshots
 from conformance.api.owed import listed_reason, why_not_owed
 from conformance.corpus.lint import lint
-from conformance.corpus.load import load_corpus
 from tests.harness import ROOT
 
 GOOD = """function = "hipInit"
 name = "mine"
 code = "OBSERVE(s, hipInit(0));"
 expect = { s = "hipSuccess" }"""
-
-
-@pytest.fixture(scope="module")
-def corpus():
-    return load_corpus()
 
 
 def test_the_corpus_keeps_its_rules(corpus):

@@ -5,7 +5,6 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from conformance.corpus.load import load_corpus
 from conformance.report.outputs import report_files
 from tests.harness import ROOT, require, result, run_of
 from tests.test_report import HOSTILE
@@ -96,9 +95,9 @@ def test_a_phone_in_dark_mode(page):
     expect(page.locator("body")).to_have_css("background-color", "rgb(13, 17, 23)")
 
 
-def test_a_strangers_text_stays_text(page, harness):
+def test_a_strangers_text_stays_text(page, harness, corpus):
     fault = result(f"{HOSTILE}/x", "fail", got=HOSTILE, claim=HOSTILE, output=HOSTILE, area=HOSTILE)
-    made = report_files([harness.saved(run_of(fault, name=HOSTILE))], load_corpus())
+    made = report_files([harness.saved(run_of(fault, name=HOSTILE))], corpus)
     page.goto(harness.write("index.html", made["index.html"]).as_uri())
     page.locator("#verdict").select_option("fail")
     page.locator("tr.case").get_by_text("✗ fail").click()

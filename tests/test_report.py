@@ -5,7 +5,6 @@ import xml.etree.ElementTree as ElementTree
 
 import pytest
 
-from conformance.corpus.load import load_corpus
 from conformance.data_files import BASELINES
 from conformance.report.outputs import report_files
 from conformance.results.baseline import read_baseline
@@ -17,11 +16,6 @@ from conformance.results.score import Score, confirmed_cases, score, standings
 from tests.harness import ROOT, result, run_of
 
 HOSTILE = '=cmd|<img src=x onerror="alert(1)"></script>[a](http://x.test) | **b** \x1b'
-
-
-@pytest.fixture(scope="module")
-def corpus():
-    return load_corpus()
 
 
 def test_the_committed_table_is_what_the_committed_runs_give(corpus):

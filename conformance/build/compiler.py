@@ -14,6 +14,7 @@ from conformance.errors import UserError
 from conformance.toolchain.model import Toolchain
 
 _SOURCES = PACKAGE / "probes" / "sources"
+_UNIT = "unit.cpp"
 _FAILURE = "failure.txt"
 _MACHINE_TROUBLE = re.compile(
     r"No space left on device|Disk quota exceeded|File too large|File size limit exceeded"
@@ -50,17 +51,19 @@ class Compiler:
         shapers.append(PACKAGE / "probes" / "render.py")
         self.identity = digest(toolchain.identity, [file_digest(p) for p in sorted(shapers)])
 
-    def object_file(self, key: object, source: Callable[[], str]) -> Built:
+    def object_file(self, key: object, source: Callable[[], str], name: str = _UNIT) -> Built:
         """`key` stands for the source, which is rendered only if the cache lacks it."""
         flags = self.toolchain.architecture_flags(self.toolchain.architectures)
-        return self.cached(("object", key), lambda folder: self._compile(folder, source(), flags))
+        return self.cached(
+            ("object", key), lambda folder: self._compile(folder, name, source(), flags)
+        )
 
     def program(self, key: object, source: Callable[[], str], flags: Sequence[str]) -> Built:
         def build(folder: Path) -> str:
             shutil.copy(self._runtime().object, folder / "runtime.o")
             toolchain = self.toolchain
             link = [*toolchain.link, *flags, "unit.o", "runtime.o", *toolchain.libraries]
-            failure = self._compile(folder, source(), flags)
+            failure = self._compile(folder, _UNIT, source(), flags)
             failure = failure or self.run([*link, "-o", "probe"], folder)
             for path in folder.glob("*.o"):
                 path.unlink()
@@ -106,9 +109,7 @@ class Compiler:
             )
         return done.output or f"error: exit status {done.status}"
 
-    def _compile(
-        self, folder: Path, source: str, flags: Sequence[str], name: str = "unit.cpp"
-    ) -> str:
+    def _compile(self, folder: Path, name: str, source: str, flags: Sequence[str]) -> str:
         # Relative names only: several hipcc versions break on a path with a space.
         for header in _SOURCES.glob("*.h"):
             shutil.copy(header, folder)
@@ -119,10 +120,7 @@ class Compiler:
     def _runtime(self) -> Built:
         # Under its own name: clang derives a symbol from that, which would clash with a unit's.
         path = _SOURCES / "probe_runtime.cpp"
-        flags = self.toolchain.architecture_flags(self.toolchain.architectures)
-        built = self.cached(
-            path.name, lambda f: self._compile(f, path.read_text("utf-8"), flags, path.name)
-        )
+        built = self.object_file("runtime", lambda: path.read_text("utf-8"), path.name)
         if built.failure:
             raise UserError(
                 "the shim's compiler cannot build plain C++17",

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _CHARACTER = r"'(?:[^'\\\n]++|\\.)*+'"
+_NUMBER = r"\d(?:'?\w|\.)*+"
 _SPACE = r"(?:[ \t\f]|\\\n|/\*.*?\*/)*+"
 _PREFIXES = r"hip(?!::)|HIP|__|atomic|warpSize|dlv?sym"
 _NAME = rf"(?P<name>(?:{_PREFIXES})\w*+)"
 _PLAIN_CODE = rf"""
-      [^\w"'/<\n]++ | \n(?![ \t]*+\#) | \d(?:'?\w|\.)*+
+      [^\w"'/<\n]++ | \n(?![ \t]*+\#) | {_NUMBER}
     | (?!{_PREFIXES}|operator|(?:u8|[uUL])?R")\w++
 """
 
@@ -30,7 +31,7 @@ _C = re.compile(
       | (?:u8|[uUL])?R"(?P<delimiter>[^\s()\\]{{0,16}})\(.*?(?:\)(?P=delimiter)"|\Z)
       | (?P<string>{_STRING}) | {_CHARACTER}
       | operator\s*+<< | (?P<launch><<<(?!<)) | <<<<++
-      | {_NAME} | \d(?:'?\w|\.)*+ | \w++ | . | \Z
+      | {_NAME} | {_NUMBER} | \w++ | . | \Z
     )
     """,
     re.VERBOSE | re.DOTALL,

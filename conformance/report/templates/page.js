@@ -148,12 +148,11 @@ function functionRows({ row, cases }, opensByDefault) {
 
 function areaRow(area, shown, isOpen) {
   const cells = data.columns.map((column, index) => {
-    const standings = shown.map(({ row }) => row.standings[index]);
     if (column.noDevice && !shown.some(({ row }) => row.cases[0]?.id === `${row.name}/links`)) {
       return element("td", { class: "unmeasured" }, "·");
     }
     const good = column.noDevice ? "links" : "conforms";
-    const count = standings.filter((standing) => standing === good).length;
+    const count = shown.filter(({ row }) => row.standings[index] === good).length;
     return element("td", {}, `${count}/${shown.length} ${column.noDevice ? "link" : "conform"}`);
   });
   return tableRow("area", areaKey(area), toggle(areaKey(area), area.name, isOpen), "", cells);
