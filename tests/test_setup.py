@@ -144,12 +144,12 @@ def test_chipstar_without_a_driver_is_explained():
 @pytest.mark.parametrize(
     ("shim", "environ", "names"),
     [
-        ("chipstar", {}, ["Level Zero GPU", "OpenCL GPU", "OpenCL CPU"]),
-        ("chipstar", {"CHIP_BE": "opencl"}, ["OpenCL GPU", "OpenCL CPU"]),
+        ("chipstar", {}, ["Level Zero GPU", "OpenCL GPU", "OpenCL CPU", "OpenCL PoCL"]),
+        ("chipstar", {"CHIP_BE": "opencl"}, ["OpenCL GPU", "OpenCL CPU", "OpenCL PoCL"]),
         ("chipstar", {"CHIP_DEVICE_TYPE": "cpu"}, ["OpenCL CPU"]),
         ("chipstar", {"CHIP_PLATFORM": "1"}, ["CHIP_BE=level0", "CHIP_BE=opencl"]),
         ("chipstar-level0", {}, ["Level Zero GPU"]),
-        ("chipstar-opencl", {}, ["OpenCL GPU", "OpenCL CPU"]),
+        ("chipstar-opencl", {}, ["OpenCL GPU", "OpenCL CPU", "OpenCL PoCL"]),
     ],
 )
 def test_chipstars_back_ends_follow_the_users_variables(shim, environ, names):

@@ -74,6 +74,8 @@ class Devices(_Table, frozen=True):
     fixed: tuple[Variable, ...] = ()
     displaced_by: dict[Variable, tuple[Variable, ...]] = {}
     mask: Variable | None = None
+    mask_replaces: tuple[Variable, ...] = ()
+    """Masks that are in force only while `mask` is unset or empty."""
     other_masks: tuple[Variable, ...] = ()
     index_variable: Variable | None = None
     files: Words = ()
