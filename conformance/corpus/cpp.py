@@ -40,6 +40,23 @@ def calls(code: str) -> Iterator[tuple[re.Match[str], re.Match[str], re.Match[st
         previous = token
 
 
+def arguments(code: str, start: int, end: int) -> list[list[re.Match[str]]]:
+    """The tokens of each argument in `code[start:end]`. None, if a comma may be a template's."""
+    found: list[list[re.Match[str]]] = [[]]
+    depth = angles = 0
+    for token in (token for token in _TOKEN.finditer(code, start, end) if not token["comment"]):
+        depth += (token[0] in _CLOSER) - (token[0] in _CLOSER.values())
+        if depth == 0 and "<<" not in code[token.start() - 1 : token.end() + 1]:
+            angles = max(angles + (token[0] == "<") - (token[0] == ">"), 0)
+        if depth or token[0] != ",":
+            found[-1].append(token)
+        elif angles:
+            return []
+        else:
+            found.append([])
+    return found
+
+
 def is_balanced(code: str) -> bool:
     awaited = []
     for token in tokens(code):

@@ -6,8 +6,9 @@ from typing import Any
 from conformance.api import snapshots
 from conformance.api.model import RTC_HEADER, Function
 from conformance.corpus import cpp, expectations
-from conformance.corpus.model import LAUNCH, Case
+from conformance.corpus.model import Case
 from conformance.data_files import PACKAGE
+from conformance.probes.announce import announced
 from conformance.templates import environment
 
 _TEMPLATES = environment(PACKAGE / "probes" / "templates")
@@ -50,20 +51,6 @@ def reproducer(case: Case, helpers: Mapping[str, str], commands: Sequence[str]) 
 def link_reproducer(function: Function, command: str) -> str:
     version = snapshots.newest().version
     return _render("link_repro.cpp.j2", function=function, command=command, version=version)
-
-
-def announced(code: str) -> str:
-    """The code with each call of HIP wrapped, so that the probe reports it before making it."""
-    api = snapshots.functions()
-    edits = []
-    for name, opening, _ in cpp.calls(code):
-        if name[0] == LAUNCH:
-            edits.append((name.start(), opening.end(), "ANNOUNCE_LAUNCH("))
-        elif name[0] in api:
-            edits.append((name.start(), opening.end(), f"ANNOUNCE({name[0]}, "))
-    for start, end, text in sorted(edits, reverse=True):
-        code = code[:start] + text + code[end:]
-    return code
 
 
 def _render(template: str, **values: Any) -> str:

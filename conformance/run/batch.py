@@ -17,6 +17,7 @@ class Outcome:
     judged: Judged
     was_tainted: bool = False
     """An earlier case of its process stopped halfway, so this may not be its own answer."""
+    was_abandoned: bool = False
 
     @property
     def is_surprise(self) -> bool:
@@ -41,7 +42,7 @@ def run_batch(
         waiting.append(batch[len(outcomes) :])
         if ended_well or len(done) == 1:
             yield from outcomes
-        elif last.is_surprise:
+        elif last.is_surprise or last.was_abandoned:
             yield last
             waiting.append(done[:-1])
         else:
@@ -57,7 +58,7 @@ def _one_process(
     with station.probe(program, cases) as probe:
         for case in cases:
             trace = probe.ask(case.id, station.seconds(case))
-            outcomes.append(Outcome(case, judge(case, trace), is_tainted))
+            outcomes.append(Outcome(case, judge(case, trace), is_tainted, trace.abandoned))
             if outcomes[-1].is_surprise or not probe.is_alive:
                 break
             is_tainted |= outcomes[-1].judged.result.verdict is not Verdict.PASS

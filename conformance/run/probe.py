@@ -39,6 +39,8 @@ class Probe:
         self._launcher = launch.launcher
         self._reader = RecordReader(nonce)
         self._started = False
+        self._is_ready = False
+        """It has reached `main`, so only its input can keep it from beginning a case."""
         self._exit_call: str | None = None
         self._trace = Trace()
         self._problem = ""
@@ -117,6 +119,8 @@ class Probe:
         for record in self._reader.feed(chunk):
             if record == ("hello",):
                 self._started = True
+            elif record == ("ready",):
+                self._is_ready = True
             elif record[0] == "exit":
                 self._exit_call = record[-1]
             else:
@@ -125,6 +129,10 @@ class Probe:
     def _timeout(self) -> tuple[Kind, str] | None:
         if not self._started:
             return "error", "the probe never started"
+        if self._awaits_input:
+            return "error", self._no_input()
+        if self._trace.abandoned:
+            return None
         if self._launcher and self._trace.ended and self._exit_call == "0":
             return None  # The probe is done; a scheduler may take its time to say so.
         return None if self._trace.has_died else ("timeout", "no end in time")
@@ -135,8 +143,10 @@ class Probe:
         how = in_words(status)
         if not self._started:
             return "error", f"{who} ended with {how} before any case"
-        if self._trace.has_died or (status == 0 and self._trace.ended):
+        if self._trace.has_died or self._trace.abandoned or (status == 0 and self._trace.ended):
             return None
+        if self._awaits_input and self._exit_call == "0" and self._launcher:
+            return "error", self._no_input()
         if -status in FROM_OUTSIDE:
             return "error", f"{who} was ended from outside, by {how}"
         if self._exit_call is not None and not (self._trace.ended and self._exit_call == "0"):
@@ -147,6 +157,18 @@ class Probe:
             if number in _FATAL:
                 return "crash", signal_name(number)
         return "error", f"{who} ended with {how}"
+
+    @property
+    def _awaits_input(self) -> bool:
+        return self._is_ready and not (self._trace.begun or self._trace.has_died)
+
+    def _no_input(self) -> str:
+        if not self._launcher:
+            return "the probe never got its input"
+        return (
+            f"the launcher {self._launcher[0]} started the probe, but did not pass its standard"
+            " input on line by line (`flux run` needs -u for that)"
+        )
 
     def _stop(self) -> None:
         process, self._process = self._process, None

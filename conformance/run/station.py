@@ -99,4 +99,6 @@ class Station:
             order = (_NO_SUCH_POSITION,)
         elif not order:
             return ""
-        return f"{self.target.devices.mask}={','.join(map(str, order))}"
+        devices = self.target.devices
+        masks = "|".join([devices.mask or "", *devices.mask_replaces])
+        return f"{masks}={','.join(map(str, order))}"

@@ -32,6 +32,8 @@ class Trace:
     events: list[Event] = field(default_factory=list)
     begun: bool = False
     ended: bool = False
+    abandoned: bool = False
+    """The probe ended itself, because a thread or a callback had to stop the case."""
     output: str = ""
     _called: dict[str, None] = field(default_factory=dict)
     _in_flight: list[str] = field(default_factory=list)
@@ -64,6 +66,8 @@ class Trace:
                 self.begun = True
             case ("end",):
                 self.ended = True
+            case ("abandoned",):
+                self.abandoned = True
             case ("call", function):
                 self._called[function] = None
                 self._in_flight.append(function)

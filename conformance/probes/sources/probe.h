@@ -26,16 +26,21 @@
 #define CLEANUP(...) probe::require((__VA_ARGS__), /*stop=*/false)
 #define SKIP_UNLESS(condition, reason) ((condition) ? void() : probe::skip(reason))
 
-// The harness rewrites each call of HIP into one of these, so that a crash names the call.
+// The harness rewrites each call of HIP into one of these, so that a crash names the call. It wraps
+// the arguments that run code of their own in `probe::ready`, and gives their number as `awaited`.
+#define ANNOUNCE_AFTER(awaited, function, ...) \
+  probe::left(probe::enter_after(awaited, #function) ? function(__VA_ARGS__) : probe::Hollow{})
+#define ANNOUNCE_LAUNCH_AFTER(awaited, ...)                  \
+  do {                                                       \
+    if (probe::enter_after(awaited, "hipLaunchKernelGGL")) { \
+      hipLaunchKernelGGL(__VA_ARGS__);                       \
+    }                                                        \
+    probe::leave(/*may_have_set_error=*/true);               \
+  } while (false)
+// The same for a call that the harness cannot see, such as one that a macro makes.
 #define ANNOUNCE(function, ...) \
   probe::left(probe::enter(#function) ? function(__VA_ARGS__) : probe::Hollow{})
-#define ANNOUNCE_LAUNCH(...)                   \
-  do {                                         \
-    if (probe::enter("hipLaunchKernelGGL")) {  \
-      hipLaunchKernelGGL(__VA_ARGS__);         \
-    }                                          \
-    probe::leave(/*may_have_set_error=*/true); \
-  } while (false)
+#define ANNOUNCE_LAUNCH(...) ANNOUNCE_LAUNCH_AFTER(0, __VA_ARGS__)
 
 namespace probe {
 
@@ -63,6 +68,12 @@ struct Status<hiprtcResult> {
   static constexpr const char* kind = "rtc-status";
 };
 #endif
+
+template <typename Argument>
+Argument&& ready(Argument&& argument) {
+  argument_is_ready();
+  return static_cast<Argument&&>(argument);
+}
 
 template <typename Result>
 Result left(Result result) {

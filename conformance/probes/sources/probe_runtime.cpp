@@ -1,23 +1,24 @@
 // Takes "case-id [hollow|falsify function]" lines on standard input, and answers with records:
 // one line each, led by the nonce, because shims print to standard output too.
 //
-//   probe NONCE SECONDS [VARIABLE=position,...]   SECONDS ends a case that the harness cannot reach
-//   probe NONCE --peer LINE                       the second process of a case
+//   probe NONCE SECONDS [MASK[|MASK...]=position,...]
+//   probe NONCE --peer LINE
+//
+// SECONDS ends a case that the harness cannot reach. With --peer, it is a case's second process.
 #include "probe_runtime.h"
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
-#include <cerrno>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+
+#include "probe_system.h"
 
 namespace probe {
 namespace {
@@ -44,56 +45,83 @@ thread_local const char* calls[kDeepestCalls];
 thread_local int depth = 0;
 thread_local const char* last_call = "-";
 
-__attribute__((format(printf, 1, 2))) void emit(const char* format, ...) {
-  if (getpid() != own_process) return;  // A child that the shim forked.
+// Calls whose arguments are still being worked out, the innermost last.
+struct Awaited {
+  const char* function;
+  int arguments;
+};
+thread_local Awaited awaited[kDeepestCalls];
+thread_local int awaited_count = 0;
+
+// This and the next three functions may run before a preloaded library is ready, so they call
+// nothing of the C library. `volatile` keeps the compiler from making such calls of their loops.
+void send(const char* text, const char* ending = "") {
+  if (kernel::process_id() != own_process) return;  // A child that the shim forked.
   char record[kLongestRecord];
-  int length = snprintf(record, sizeof record, "\n%s ", nonce);
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(record + length, sizeof record - length - 1, format, arguments);
-  va_end(arguments);
-  length = static_cast<int>(strlen(record));
+  int length = 0;
+  const auto append = [&](const volatile char* part) {
+    while (*part && length < kLongestRecord - 1) record[length++] = *part++;
+  };
+  append("\n");
+  append(nonce);
+  append(" ");
+  append(text);
+  append(ending);
   record[length++] = '\n';
-  while (write(records, record, length) < 0 && errno == EINTR) {
-  }
+  kernel::write(records, record, length);
 }
 
 // Tells a crash from a launcher's own failure, whatever status the launcher then gives.
 void on_fatal_signal(int number) {
-  emit("signal %d", number);
-  signal(number, SIG_DFL);
-  raise(number);
+  const char digits[] = {static_cast<char>('0' + number / 10), static_cast<char>('0' + number % 10),
+                         '\0'};
+  send("signal ", digits);
+  kernel::die_of(number);
+}
+
+bool is_option(const char* argument) { return argument[0] == '-'; }
+
+void begin_process(int count, char** arguments, char**) {
+  if (count < 3) return;
+  nonce = arguments[1];
+  is_peer = is_option(arguments[2]);
+  own_process = kernel::process_id();
+  records = kernel::duplicate(STDOUT_FILENO);
+  kernel::forbid_core_files();
+  kernel::make_signal_stack();
+  static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+  for (int number : fatal_signals) kernel::handle(number, on_fatal_signal);
+  send(is_peer ? "peer hello" : "hello");
+}
+
+__attribute__((format(printf, 1, 2))) void emit(const char* format, ...) {
+  char text[kLongestRecord];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  send(text);
 }
 
 void on_exit_call(int status, void*) {
   if (!is_peer) emit("exit %d", status);
 }
 
-void begin_process(int count, char** arguments, char**) {
-  if (count < 3) return;
-  nonce = arguments[1];
-  is_peer = strcmp(arguments[2], "--peer") == 0;
-  own_process = getpid();
-  records = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
-  const rlimit no_core_files{0, 0};
-  setrlimit(RLIMIT_CORE, &no_core_files);
-
-  static char signal_stack[1 << 16];
-  const stack_t stack{signal_stack, 0, sizeof signal_stack};
-  sigaltstack(&stack, nullptr);
-  struct sigaction action{};
-  action.sa_handler = on_fatal_signal;
-  action.sa_flags = SA_ONSTACK;
-  const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
-  for (int number : fatal_signals) sigaction(number, &action, nullptr);
-  emit(is_peer ? "peer hello" : "hello");
+// The value of the first of the `|`-separated variables that has one.
+const char* mask_in_force(char* variables) {
+  char* rest = nullptr;
+  for (char* name = strtok_r(variables, "|", &rest); name; name = strtok_r(nullptr, "|", &rest)) {
+    const char* value = getenv(name);
+    if (value && value[0]) return value;
+  }
+  return nullptr;
 }
 
-// Keeps the given positions of the mask that this process was given, so it can only narrow it.
+// Keeps the given positions of the mask that is in force, so it can only narrow it.
 void narrow_mask(const char* choice) {
   char variable[kLongestLine], mask[kLongestRecord] = "";
   snprintf(variable, sizeof variable, "%.*s", static_cast<int>(strcspn(choice, "=")), choice);
-  const char* given = getenv(variable);
+  const char* given = mask_in_force(variable);  // Leaves the first name in `variable`.
   for (const char* next = strchr(choice, '='); next && next[1]; next = strchr(next + 1, ',')) {
     const char* entry = given ? given : next + 1;
     for (int skip = given ? atoi(next + 1) : 0; entry && skip > 0; --skip) {
@@ -127,6 +155,7 @@ void run_request() {
   try {
     found->run();
   } catch (const Stop&) {
+    awaited_count = 0;
   }
   victim[0] = '\0';
   if (error_may_be_set) clear_last_error();
@@ -136,7 +165,9 @@ void run_request() {
 
 void stop_case() {
   if (pthread_equal(pthread_self(), case_thread) && depth == 0) throw Stop{};
-  _Exit(EXIT_FAILURE);  // No way leads back to the case from a thread or a callback.
+  // No way leads back to the case from a thread or a callback.
+  emit(is_peer ? "peer end" : "abandoned");
+  _Exit(EXIT_SUCCESS);
 }
 
 bool is_sabotaged(const char* how, const char* function) {
@@ -156,6 +187,19 @@ bool enter(const char* function) {
   calls[depth++ % kDeepestCalls] = function;
   emit("call %s", function);
   return !is_sabotaged("hollow", function);
+}
+
+bool enter_after(int arguments, const char* function) {
+  if (arguments == 0 || is_sabotaged("hollow", function)) return enter(function);
+  awaited[awaited_count++ % kDeepestCalls] = {function, arguments};
+  return true;
+}
+
+void argument_is_ready() {
+  Awaited& innermost = awaited[(awaited_count - 1) % kDeepestCalls];
+  if (--innermost.arguments > 0) return;
+  --awaited_count;
+  enter(innermost.function);
 }
 
 bool leave(bool may_have_set_error) {
@@ -223,6 +267,7 @@ int main(int count, char** arguments) {
     return EXIT_SUCCESS;
   }
   const unsigned last_resort_seconds = atoi(arguments[2]);
+  probe::emit("ready");
   while (fgets(probe::request, sizeof probe::request, stdin)) {
     alarm(last_resort_seconds);
     probe::run_request();
