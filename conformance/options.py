@@ -19,10 +19,12 @@ class Options:
     """The shim to take when none is named, and no real one works."""
     shim_root: Path | None = None
     shim_version: str = ""
+    substituted: str = ""
     architectures: tuple[str, ...] = ()
     bundle: Path | None = None
     case_folders: tuple[Path, ...] = ()
     no_device: bool = False
+    no_execution: bool = False
     device: int | None = None
     launcher: tuple[str, ...] = ()
     emulated: bool = False
@@ -39,6 +41,8 @@ class Options:
                 raise UserError(f"{option} is {value}", "give a number above 0, up to 100000")
         if self.device is not None and self.device < 0:
             raise UserError(f"--device is {self.device}", "devices count from 0")
+        if self.no_device and self.no_execution:
+            raise UserError("--no-execution needs a device that answers", "drop it, or --no-device")
         if self.bundle and (self.shim_root or self.architectures):
             raise UserError(
                 "a bundle is built already", "give --shim-root and --offload-arch to `build`"

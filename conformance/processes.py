@@ -68,17 +68,21 @@ atexit.register(_family.end)
 def start(
     command: Sequence[str],
     *,
-    env: Mapping[str, str] | None = None,
+    env: Mapping[str, str | None] | None = None,
     cwd: Path | None = None,
     stdin: int = subprocess.DEVNULL,
     output: int | IO[bytes] = subprocess.PIPE,
 ) -> subprocess.Popen[bytes]:
-    """Starts `command` in a process group of its own, with `env` added to our environment."""
+    """Starts `command` in a process group of its own, with `env` added to our environment.
+
+    A variable whose value is None is taken out.
+    """
+    wanted = {**os.environ, **(env or {}), _MARK_VARIABLE: _family.mark}
     with _family.lock:
         _family.guard()
         return subprocess.Popen(
             command,
-            env={**os.environ, **(env or {}), _MARK_VARIABLE: _family.mark},
+            env={name: value for name, value in wanted.items() if value is not None},
             cwd=cwd,
             stdin=stdin,
             stdout=output,

@@ -25,6 +25,7 @@ def heading_of(session: Session, selection: str = "", shard: tuple[int, int] | N
         date=datetime.now(UTC).isoformat(timespec="seconds"),
         complete=False,
         no_device=options.no_device,
+        no_execution=options.no_execution,
         selection=selection,
         shard=shard,
         launcher=shlex.join(options.launcher),

@@ -3,11 +3,7 @@ class ManagedRange {
  public:
   static constexpr size_t kSize = 1 << 16;
 
-  ManagedRange() {
-    SKIP_UNLESS(device_attribute(hipDeviceAttributeConcurrentManagedAccess) == 1,
-                "the device has no concurrent managed access");
-    REQUIRE(hipMallocManaged(&start_, kSize, hipMemAttachGlobal));
-  }
+  ManagedRange() { REQUIRE(hipMallocManaged(&start_, kSize, hipMemAttachGlobal)); }
   ManagedRange(const ManagedRange&) = delete;
   ~ManagedRange() { CLEANUP(hipFree(start_)); }
 

@@ -4,38 +4,28 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
+from conformance import files
 from conformance.api.model import Function
+from conformance.data_files import SNAPSHOTS
 
-_AREA_OF_GROUP = {
-    "Driver": "device", "Device": "device", "Profiler": "device", "Callback": "device",
-    "Error": "error", "Stream": "stream", "StreamM": "stream", "Event": "event",
-    "Memory": "memory", "MemoryD": "memory", "MemoryM": "managed", "StreamO": "pool",
-    "Virtual": "virtual", "PeerToPeer": "peer", "Context": "context", "Module": "module",
-    "Execution": "launch", "Clang": "launch", "Occupancy": "launch", "Graph": "graph",
-    "Texture": "texture", "TextureD": "texture", "TextureU": "texture", "Surface": "texture",
-    "External": "interop", "GraphicsInterop": "interop", "GL": "interop",
-}  # fmt: skip
-# Where the name says more than the group does, or the header has no group for it.
-_AREA_OF_NAME = {
-    r"^hiprtc": "rtc",
-    r"_spt$": "per-thread",
-    r"^hipIpc": "ipc",
-    r"^hip(MemcpyPeer|Memcpy3DPeer)": "peer",
-    r"^hipMemGet(Handle)?(For)?AddressRange$|^hipDrvMemcpy": "memory",
-    r"^hipGraph[A-Z]": "graph",
-    r"^hipModuleGetGlobal$": "module",
-    r"^hipLaunchHostFunc$": "stream",
-    r"^hip(Device)?(Primary)?Ctx": "context",
-    r"^hip(?!Tex|BindTex|Graph|External).*(Array|Memcpy[A-Z]toA|MemcpyAto)": "array",
-    r"MemPool": "pool",
-    r"ChannelDesc$": "texture",
-}
 _PIECE = re.compile(r"/\*.*?\*/|//[^\n]*|\b(hip\w+)\s*\(", re.DOTALL)
 _GROUP_MARK = re.compile(r"@(?:defgroup|addtogroup)\s+(\w+)|@([{}])")
 _RETURNS = re.compile(r"@returns?\b(.*?)(?=\s@|$)", re.DOTALL)
 _CODE = re.compile(r"\b(hipSuccess|hipError[A-Z]\w+|HIPRTC_[A-Z_]+)\b")
+
+
+class _Areas(Struct, forbid_unknown_fields=True):
+    format: int
+    groups: dict[str, list[str]]
+    names: dict[str, str]
+
+    def of(self, function: str, group: str) -> str:
+        by_name = [area for pattern, area in self.names.items() if re.search(pattern, function)]
+        by_group = [area for area, groups in self.groups.items() if group in groups]
+        return next(iter(by_name or by_group), "other")
 
 
 def with_documented_facts(
@@ -44,12 +34,10 @@ def with_documented_facts(
     facts: dict[str, tuple[str, tuple[str, ...]]] = {}
     for header in headers:
         facts |= _scan((include / header).read_text("utf-8", "replace"))
-    documented = []
+    areas, documented = files.read_toml(SNAPSHOTS / "areas.toml", _Areas, 1), []
     for function in functions:
         group, codes = facts.get(function.name, ("", ()))
-        by_name = (area for name, area in _AREA_OF_NAME.items() if re.search(name, function.name))
-        area = next(by_name, _AREA_OF_GROUP.get(group, "other"))
-        documented.append(replace(function, area=area, codes=codes))
+        documented.append(replace(function, area=areas.of(function.name, group), codes=codes))
     return documented
 
 

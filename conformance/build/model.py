@@ -17,6 +17,7 @@ class Settled(Struct, frozen=True, omit_defaults=True):
     output: str = ""
     blocked_by: str = ""
     owed: bool = True
+    lacks: str = ""
 
 
 class Program(Struct, frozen=True):

@@ -1,7 +1,9 @@
 """Just enough C++ lexing to tell a case's names from its comments and strings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from fnmatch import translate
+from functools import cache
 
 _TOKEN = re.compile(
     r"""
@@ -24,6 +26,16 @@ def tokens(code: str) -> list[re.Match[str]]:
 
 def names(code: str) -> frozenset[str]:
     return frozenset(token["name"] for token in _TOKEN.finditer(code) if token["name"])
+
+
+def matching(found: Iterable[str], patterns: tuple[str, ...]) -> set[str]:
+    """The names that fit one of the patterns, in which * and ? are as in a shell."""
+    return set(filter(_any_of(patterns).match, found)) if patterns else set()
+
+
+@cache
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns)))
 
 
 def calls(code: str) -> Iterator[tuple[re.Match[str], re.Match[str], re.Match[str]]]:

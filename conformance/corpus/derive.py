@@ -7,7 +7,7 @@ import msgspec
 
 from conformance.api import snapshots
 from conformance.api.model import RTC_HEADER, STATUS_TYPES
-from conformance.corpus import cpp, expectations
+from conformance.corpus import capabilities, cpp, expectations, work
 from conformance.corpus.model import LAUNCH, Case, Written
 
 _DEVICE_CODE = {"__global__", "__device__", "__constant__", "__managed__"}
@@ -35,10 +35,13 @@ def derive(
     folder = file.parent.name
     subject = api.get(written.function)
     uses_rtc = any(call.startswith("hiprtc") for call in calls) and not written.standalone
+    in_kernels = cpp.names(written.globals) if has_kernels else frozenset()
+    implied = set() if written.standalone else capabilities.needed_by(names, in_kernels)
     given = msgspec.structs.asdict(written)
     given["headers"] = tuple(sorted({*written.headers, *([RTC_HEADER] if uses_rtc else [])}))
     given["edge"] = written.edge or any(map(expectations.demands_failure, written.expect.values()))
-    return Case(
+    given["requires"] = tuple(sorted({*written.requires, *implied}))
+    case = Case(
         **given,
         id=f"{written.function}/{written.name}",
         file=str(file),
@@ -50,6 +53,8 @@ def derive(
         observes=observes,
         effects=tuple(name for name in written.expect if _is_effect(written, name, observes)),
     )
+    is_all_work, resting = work.rests_on_work(case, helpers)
+    return msgspec.structs.replace(case, is_all_work=is_all_work, rests_on_work=tuple(resting))
 
 
 def _helpers_behind(

@@ -5,7 +5,8 @@ from pathlib import Path, PurePosixPath
 
 from conformance import __version__, files
 from conformance.cache import Cache, digest, file_digest
-from conformance.corpus import cpp
+from conformance.corpus import capabilities, cpp
+from conformance.corpus.derive import derive
 from conformance.corpus.model import SETUP, Case, Corpus
 from conformance.data_files import CASES, PACKAGE, SNAPSHOTS
 from conformance.errors import UserError
@@ -51,7 +52,8 @@ def _shared_inputs() -> list[Path]:
     """What shapes every probe."""
     probe_sources = (PACKAGE / "probes" / "sources").iterdir()
     snapshots = SNAPSHOTS.glob("*.json")
-    return sorted([*probe_sources, *snapshots, SNAPSHOTS / "amd-only.toml", _SETUP_FILE])
+    setup = (CASES / SETUP).glob("*.toml")
+    return sorted([*probe_sources, *snapshots, SNAPSHOTS / "amd-only.toml", *setup])
 
 
 def _parse(case_files: dict[Path, PurePosixPath], helper_files: list[Path]) -> Corpus:
@@ -74,5 +76,9 @@ def _parse(case_files: dict[Path, PurePosixPath], helper_files: list[Path]) -> C
                 )
             cases[case.id] = case
     shared = [file_digest(path) for path in _shared_inputs()]
-    setup = {c.id: c for c in read_cases(_SETUP_FILE, PurePosixPath(SETUP, SETUP), helper_names)}
+    shown_as = PurePosixPath(SETUP, SETUP)
+    asked = [
+        derive(c.question, shown_as, False, helper_names) for c in capabilities.every().values()
+    ]
+    setup = {case.id: case for case in [*read_cases(_SETUP_FILE, shown_as, helper_names), *asked]}
     return Corpus(cases, helpers, digest(cases, helpers, shared)[:16], setup)

@@ -18,6 +18,7 @@ SETUP = "setup"
 CONTROL = f"{SETUP}/computes"
 
 HipVersion = Annotated[str, Meta(pattern=r"^\d+(\.\d+)*$")]
+Needs = Literal["device", "two-devices", "no-device", "nothing"]
 
 
 class Bounds(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -43,7 +44,8 @@ class Written(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     before: dict[HipVersion, dict[str, Expectation]] = {}
     since: HipVersion = "0"
     headers: tuple[Annotated[str, Meta(pattern=r"^hip/[\w/.]+\Z")], ...] = ()
-    needs: Literal["device", "two-devices", "no-device", "nothing"] = "device"
+    needs: Needs = "device"
+    requires: tuple[str, ...] = ()
     basic: bool = False
     edge: bool = False
     alone: bool = False
@@ -72,6 +74,10 @@ class Case(Written, frozen=True, kw_only=True):
     """The expression behind each observation."""
     effects: tuple[str, ...]
     """The observations that are something other than a status."""
+    is_all_work: bool = False
+    """Nothing in it can be judged on a device that executes nothing."""
+    rests_on_work: tuple[str, ...] = ()
+    """The observations that only a device which executes can get right."""
 
     @property
     def runs_alone(self) -> bool:

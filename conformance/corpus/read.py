@@ -12,7 +12,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from msgspec import Struct
 
 from conformance import files
-from conformance.corpus import cpp
+from conformance.corpus import capabilities, cpp
 from conformance.corpus.derive import derive
 from conformance.corpus.model import CASE_FORMAT, Bounds, Case, Written
 from conformance.errors import UserError, suggestion
@@ -109,6 +109,8 @@ def _check(case: Case, place: str) -> None:
         raise UserError(f"{place}: its brackets do not balance", "close every ( [ and {")
     if case.name == "links":
         raise UserError(f"{place}: the name 'links' is taken by the presence probe", "rename it")
+    for name in (name for name in case.requires if name not in capabilities.every()):
+        raise UserError(f"{place}: requires {name!r:.60}", suggestion(name, capabilities.every()))
     if case.standalone:
         return
     if not case.expect and case.basis != "unspecified":

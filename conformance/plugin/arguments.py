@@ -13,9 +13,11 @@ def add_options(parser: pytest.Parser) -> None:
     add("--fallback", default="", metavar="NAME", help="the shim to take if no real one works")
     add("--shim-root", type=Path, metavar="DIR", help="where the shim is installed")
     add("--shim-version", default="", metavar="TEXT", help="the shim's release, for the table")
+    add("--substituted", default="", metavar="TEXT", help="what in the build is not the shim's own")
     add("--offload-arch", action="append", default=[], metavar="ARCH", help="build for this GPU")
     add("--bundle", type=Path, metavar="DIR", help="run what `hip-conformance build` made")
     add("--no-device", action="store_true", help="only declarations, links and no-device behaviour")
+    add("--no-execution", action="store_true", help="for a device that answers, but runs nothing")
     add("--device", type=int, metavar="N", help="which of the visible devices to measure")
     add("--launcher", default="", metavar="COMMAND", help="a prefix for every probe process")
     add("--emulated", action="store_true", help="mark the run as made on an emulator")
@@ -49,6 +51,8 @@ def options_from(config: pytest.Config) -> Options:
         bundle=given.bundle,
         case_folders=tuple(given.cases),
         no_device=given.no_device,
+        no_execution=given.no_execution,
+        substituted=given.substituted,
         device=given.device,
         launcher=parse_launcher(given.launcher),
         emulated=given.emulated,
@@ -89,4 +93,5 @@ def rerun_arguments(config: pytest.Config, shim: str) -> list[str]:
         "--cases": given.cases,
     }
     arguments = [f"{option}={v}" for option, found in values.items() for v in found if v]
-    return [*arguments, *(["--no-device"] if given.no_device else [])]
+    flags = {"--no-device": given.no_device, "--no-execution": given.no_execution}
+    return [*arguments, *(flag for flag, is_given in flags.items() if is_given)]

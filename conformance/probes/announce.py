@@ -36,7 +36,7 @@ def _announcement(function: str, awaited: int) -> str:
 
 
 def _runs_code(argument: list[re.Match[str]]) -> bool:
-    """A braced list or an unpacked pack cannot be passed through a function, so it is left alone."""
+    """A braced list or a pack cannot be passed through a function, so it is left alone."""
     words = [token[0] for token in argument]
     if not words or words[0] == "{" or words[-1] == ".":
         return False

@@ -14,6 +14,8 @@ from conformance.results.model import RUN_FORMAT, Result, Run
 from conformance.results.runfile import read_run
 from conformance.verdicts import Verdict
 
+_MUST_AGREE = ("shim", "suite", "no_device", "no_execution", "selection", "shard", "environment")
+
 
 def journal_path(results: Path) -> Path:
     return results.with_name(results.name + ".journal")
@@ -51,7 +53,7 @@ def earlier_results(results: Path, heading: Run) -> list[Result]:
         path, run = results, read_run(results)
     else:
         return []
-    for name in ("shim", "suite", "no_device", "selection", "shard", "environment"):
+    for name in _MUST_AGREE:
         if getattr(run, name) != getattr(heading, name):
             raise UserError(
                 f"cannot resume {path}: its {name.replace('_', '-')} differs from this run's",

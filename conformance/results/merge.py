@@ -12,7 +12,7 @@ _MUST_AGREE: dict[str, Callable[[Run], object]] = {
     # Shards may land on different nodes, with other device counts and numbers.
     "shims or devices": lambda run: replace(run.shim, device_index=0, device_count=0),
     "suites": lambda run: run.suite,
-    "selections": lambda run: (run.selection, run.no_device),
+    "selections": lambda run: (run.selection, run.no_device, run.no_execution),
     "shard counts": lambda run: run.shard and run.shard[1],
 }
 

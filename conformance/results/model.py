@@ -11,6 +11,8 @@ RUN_FORMAT = 1
 Basis = Literal["documented", "consensus", "unspecified"]
 Value = bool | int | float | str
 
+EXECUTION = "execution"
+
 
 class Attempt(Struct, frozen=True, omit_defaults=True):
     verdict: Verdict
@@ -33,6 +35,8 @@ class Result(Struct, frozen=True, omit_defaults=True):
     reason: str = ""
     """Why a case was skipped, blocked, not built or not run."""
     blocked_by: str = ""
+    lacks: str = ""
+    """The capability for want of which it was skipped, or `execution`."""
     owed: bool = True
     """False when the fault is the lack of something that this shim need not have."""
     observed: dict[str, Value] = {}
@@ -92,6 +96,10 @@ class Shim(Struct, frozen=True, omit_defaults=True):
     model: bool = False
     """Not a real HIP: evidence for nothing, and kept out of the published table."""
     emulated: bool = False
+    substituted: str = ""
+    """What in this build of the shim is not its makers' own."""
+    capabilities: dict[str, bool] = {}
+    """What the device said that it has and lacks. One that it did not answer is left out."""
 
 
 class Suite(Struct, frozen=True, omit_defaults=True):
@@ -109,6 +117,8 @@ class Run(Struct, frozen=True, kw_only=True):
     complete: bool = True
     """Every selected case has a result. An incomplete run passes no gate and gets no score."""
     no_device: bool = False
+    no_execution: bool = False
+    """The device answered calls but ran nothing, so only its answers were judged."""
     selection: str = ""
     """How the cases were narrowed, shards apart. Empty for the whole suite."""
     shard: tuple[int, int] | None = None

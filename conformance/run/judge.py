@@ -10,9 +10,13 @@ from conformance.api.model import Version
 from conformance.build.model import Settled
 from conformance.corpus import expectations
 from conformance.corpus.model import LAUNCH, Case
-from conformance.results.model import Result, Value, presence_id
+from conformance.results.model import EXECUTION, Result, Value, presence_id
 from conformance.run.trace import Event, Trace
 from conformance.verdicts import Verdict
+
+NOT_EXECUTED = Settled(
+    Verdict.SKIPPED, "rests on work that this device does not execute", lacks=EXECUTION
+)
 
 _NOT_SUPPORTED = "hipErrorNotSupported"
 _WAITS = {"hipDeviceSynchronize", "hipStreamSynchronize", "hipEventSynchronize", "hipMemcpy"}
@@ -49,6 +53,7 @@ def settled_result(case: Case, settled: Settled) -> Result:
         reason=settled.reason,
         output=settled.output,
         blocked_by=settled.blocked_by,
+        lacks=settled.lacks,
         owed=settled.owed,
     )
 
@@ -70,6 +75,7 @@ def presence_result(function: str, settled: Settled) -> Result:
 class Judge:
     constants: dict[str, int]
     version: Version
+    executes: bool = True
 
     def __call__(self, case: Case, trace: Trace) -> Judged:
         observed = self.observations(trace)
@@ -80,6 +86,8 @@ class Judge:
         for event in trace.events:
             if event.kind == "skip":
                 return Judged(result_of(case, Verdict.SKIPPED, reason=event.value))
+            if not self.executes and _rests_on_work(case, event):
+                return Judged(settled_result(case, NOT_EXECUTED))
             if event.kind != "observe" or not self._matches(case, event):
                 return self._fault(case, event, seen)
         if case.basis == "unspecified":
@@ -138,6 +146,12 @@ class Judge:
             if name.startswith("HIPRTC") == is_rtc and self.constants.get(name) == event.value:
                 return name
         return f"status {event.value}"
+
+
+def _rests_on_work(case: Case, event: Event) -> bool:
+    """A wait for work that is never done may never end."""
+    is_waiting = event.kind == "timeout" and bool(case.rests_on_work)
+    return is_waiting or event.name in case.rests_on_work
 
 
 def _blocker(case: Case, event: Event, verdict: Verdict) -> str:

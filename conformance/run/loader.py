@@ -8,10 +8,10 @@ from conformance import processes
 from conformance.build.model import Target
 from conformance.cache import file_digest
 from conformance.errors import UserError
+from conformance.run.launcher import LONGEST_QUEUE_SECONDS
 from conformance.toolchain.diagnose import missing_library
 
 _TRACING = ["env", "LD_TRACE_LOADED_OBJECTS=1", "LD_WARN=1", "LD_BIND_NOW=1"]
-_LONGEST_QUEUE_SECONDS = 7 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Loaded:
 def check_libraries(target: Target, launcher: tuple[str, ...]) -> Loaded:
     """Stops unless every library is there, and the HIP among them is the shim's."""
     command = [*launcher, *_TRACING, target.survey.links_program]
-    done = processes.run(command, env=target.env, seconds=_LONGEST_QUEUE_SECONDS)
+    done = processes.run(command, env=target.env, seconds=LONGEST_QUEUE_SECONDS)
     libraries = dict(re.findall(r"(\S+) => (.*?)(?: \(0x\w+\))?\s*$", done.output, re.MULTILINE))
     if not libraries:
         who = f"the launcher {launcher[0]}" if launcher else "the dynamic loader"

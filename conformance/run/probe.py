@@ -25,7 +25,7 @@ _SIGNAL_BASE = 128
 @dataclass(frozen=True)
 class Launch:
     launcher: Sequence[str]
-    env: Mapping[str, str]
+    env: Mapping[str, str | None]
     mask: str
     """`VARIABLE=position,...`, with which the probe narrows the mask that it is given."""
     folder: Path

@@ -87,8 +87,8 @@ class Runner:
         return presence_result(function, found)
 
     def _settled_here(self, case: Case) -> Settled | None:
-        if reason := self.station.why_skipped(case):
-            return Settled(Verdict.SKIPPED, reason)
+        if skipped := self.station.skip(case):
+            return skipped
         unresolved = [name for name in case.calls if name in self.station.machine.unresolved]
         if case.function in unresolved:
             return _UNRESOLVED

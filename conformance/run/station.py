@@ -7,15 +7,17 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from conformance.build.model import Program, Target
+from conformance.build.model import Program, Settled, Target
 from conformance.build.survey import hip_version
+from conformance.corpus import capabilities
 from conformance.corpus.model import Case
 from conformance.options import Options
 from conformance.results.model import Shim
-from conformance.run.judge import Judge, Judged
+from conformance.run.judge import NOT_EXECUTED, Judge, Judged
 from conformance.run.probe import Launch, Probe
 from conformance.run.slots import device_slot
 from conformance.run.trace import Trace
+from conformance.verdicts import Verdict
 
 _KERNEL_TIME_FACTOR = 6
 """A driver may compile a whole unit's kernels at the first launch."""
@@ -27,6 +29,8 @@ class Machine(Struct, frozen=True):
 
     shim: Shim
     env: dict[str, str] = {}
+    unset: tuple[str, ...] = ()
+    """The user's variables that the probes must not get."""
     positions: tuple[int, ...] = ()
     """The order of the devices, where the user chose which comes first."""
     missing_driver: str = ""
@@ -45,7 +49,17 @@ class Station:
     @property
     def judge(self) -> Judge:
         constants = self.target.survey.constants
-        return Judge(constants, hip_version(constants))
+        return Judge(constants, hip_version(constants), executes=not self.options.no_execution)
+
+    def skip(self, case: Case) -> Settled | None:
+        """The verdict of a case that cannot apply here."""
+        if reason := self.why_skipped(case):
+            return Settled(Verdict.SKIPPED, reason)
+        for name in case.requires:
+            if self.machine.shim.capabilities.get(name) is False:
+                lack = capabilities.every()[name].description
+                return Settled(Verdict.SKIPPED, f"the device says that it lacks {lack}", lacks=name)
+        return NOT_EXECUTED if self.options.no_execution and case.is_all_work else None
 
     def why_skipped(self, case: Case) -> str:
         count = self.machine.shim.device_count
@@ -74,7 +88,8 @@ class Station:
         env = self.target.env | self.machine.env | first.env
         env["HIP_PROBE_ARCHITECTURES"] = ",".join(program.architectures)
         env["HIP_PROBE_MASK_VARIABLE"] = self.target.devices.mask or ""
-        launch = Launch(self.options.launcher, env, self._mask(first), self.folder)
+        given = dict.fromkeys(self.machine.unset) | env
+        launch = Launch(self.options.launcher, given, self._mask(first), self.folder)
         with (
             device_slot(self.folder, self.options.processes),
             Probe(program.path, launch, max(map(self.seconds, cases))) as probe,

@@ -5,7 +5,7 @@ import time
 
 from conformance.build.model import Programs
 from conformance.corpus.model import Corpus
-from conformance.run.setup import Checks
+from conformance.run.checks import Checks
 from conformance.run.station import Station
 
 

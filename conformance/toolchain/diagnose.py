@@ -56,18 +56,31 @@ def explain_no_device(
 ) -> UserError:
     """`answers` has what each back end said. Behind a launcher, our own /dev says nothing."""
     cause, fix = "the shim sees no device", "check the driver"
-    masks = [name for name in (devices.mask, *devices.other_masks) if name and name in os.environ]
+    masks = {
+        n: os.environ[n] for n in (devices.mask, *devices.other_masks) if n and n in os.environ
+    }
+    if masks:
+        listed = ", ".join(f"{name}={value!r}" for name, value in masks.items())
+        fix += f", and that the devices named by {listed} exist"
     if hint := _matching(hints, output):
         cause, fix = hint.cause, hint.fix
-    for name in masks:
-        cause, fix = f"{name}={os.environ[name]!r} hides every device", "unset it, or name a device"
+    if is_local and (name := _mask_that_names_nothing(devices)):
+        cause = f"{name}={os.environ[name]!r} hides every device"
+        fix = "ask the scheduler for a device, or name one that is yours to use"
     for name in devices.files if is_local else ():
         if not Path(name).exists():
             cause = f"{name} is missing"
             fix = f"load the GPU driver; in a container, pass it in (--device={name})"
         elif not os.access(name, os.R_OK | os.W_OK):
             cause, fix = f"{name} is not permitted", "join the group that owns it (often render)"
-    return UserError(f"no device: {cause} ({'; '.join(answers)})", fix + _ELSE_NO_DEVICE)
+    said = "\n".join(list(dict.fromkeys(output.splitlines()))[-2 * _MOST_DETAIL_LINES :])
+    return UserError(f"no device: {cause} ({'; '.join(answers)})", fix + _ELSE_NO_DEVICE, said)
+
+
+def _mask_that_names_nothing(devices: Devices) -> str:
+    """Whether any other value hides every device could be learnt only by widening the mask."""
+    given = [n for n in (devices.mask, *devices.mask_replaces) if n and n in os.environ]
+    return given[0] if given and os.environ[given[0]].strip()[:1] in ("", "-") else ""
 
 
 def overridden_variables(definition: Definition) -> list[UserError]:

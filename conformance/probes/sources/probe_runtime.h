@@ -14,7 +14,8 @@ void clear_last_error();
 
 // False if sabotage makes this call hollow.
 bool enter(const char* function);
-// The same, but the call counts as entered only once `argument_is_ready` has been called that often.
+// The same, but the call counts as entered only once `argument_is_ready` has been called that
+// often.
 bool enter_after(int arguments, const char* function);
 void argument_is_ready();
 // True if sabotage falsifies this call's status.

@@ -24,11 +24,12 @@ inline long call(long number, long first = 0, long second = 0, long third = 0, l
   return result;
 #elif defined(__aarch64__)
   long result;
-  asm volatile("mov x8, %1\n\tmov x0, %2\n\tmov x1, %3\n\tmov x2, %4\n\tmov x3, %5\n\t"
-               "svc 0\n\tmov %0, x0"
-               : "=r"(result)
-               : "r"(number), "r"(first), "r"(second), "r"(third), "r"(fourth)
-               : "x0", "x1", "x2", "x3", "x8", "memory");
+  asm volatile(
+      "mov x8, %1\n\tmov x0, %2\n\tmov x1, %3\n\tmov x2, %4\n\tmov x3, %5\n\t"
+      "svc 0\n\tmov %0, x0"
+      : "=r"(result)
+      : "r"(number), "r"(first), "r"(second), "r"(third), "r"(fourth)
+      : "x0", "x1", "x2", "x3", "x8", "memory");
   return result;
 #else
   // Of all the C library's functions, this is the one that is least often wrapped.
@@ -41,7 +42,9 @@ inline long address(const void* pointer) { return reinterpret_cast<long>(pointer
 
 inline pid_t process_id() { return static_cast<pid_t>(call(SYS_getpid)); }
 
-inline int duplicate(int file) { return static_cast<int>(call(SYS_fcntl, file, F_DUPFD_CLOEXEC, 3)); }
+inline int duplicate(int file) {
+  return static_cast<int>(call(SYS_fcntl, file, F_DUPFD_CLOEXEC, 3));
+}
 
 inline void write(int file, const char* bytes, long size) {
   while (call(SYS_write, file, address(bytes), size) == -EINTR) {

@@ -1,0 +1,57 @@
+"""What a device may lack, and which code needs it."""
+
+from collections.abc import Collection, Iterable
+from functools import cache
+
+from msgspec import Struct
+
+from conformance import files
+from conformance.api import snapshots
+from conformance.corpus import cpp
+from conformance.corpus.model import SETUP, Needs, Written
+from conformance.data_files import CASES
+
+CAPABILITIES_FILE = CASES / SETUP / "capabilities.toml"
+ANSWER = "answer"
+
+
+class Capability(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    description: str
+    answer: str
+    """A C++ expression, which is 0 where the device lacks it."""
+    used_by: tuple[str, ...] = ()
+    in_kernels: tuple[str, ...] = ()
+    needs: Needs = "device"
+
+    @property
+    def question(self) -> Written:
+        return Written(
+            name=f"has/{self.name}",
+            function=SETUP,
+            claim=f"Whether the device has {self.description}",
+            basis="unspecified",
+            source="the harness",
+            needs=self.needs,
+            code=f"OBSERVE({ANSWER}, static_cast<int>({self.answer}));",
+        )
+
+
+class _File(Struct, forbid_unknown_fields=True):
+    format: int
+    capability: list[Capability]
+
+
+@cache
+def every() -> dict[str, Capability]:
+    return {one.name: one for one in files.read_toml(CAPABILITIES_FILE, _File, 1).capability}
+
+
+def needed_by(names: Iterable[str], in_kernels: Collection[str] = ()) -> set[str]:
+    """HIP's constants and types need none: any device may be asked for its largest texture."""
+    used = [name for name in names if name in snapshots.functions() or not name.startswith("hip")]
+    return {
+        name
+        for name, one in every().items()
+        if cpp.matching(used, one.used_by) or cpp.matching(in_kernels, one.in_kernels)
+    }
