@@ -2,15 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
+
+import msgspec
 
 from conformance.check import names
 from conformance.check.profile import covers
 from conformance.check.usage import Site, Usage, Use
+from conformance.corpus import capabilities
 from conformance.results.gate import UNTRIED
 from conformance.results.model import Result, Run
+from conformance.results.triage import Elsewhere
 from conformance.text import counted
 from conformance.verdicts import ABSENT, FAULTS, Verdict
 
@@ -56,7 +60,12 @@ class Assessment:
     findings: list[Finding]
 
 
-def assess(usage: Usage, run: Run) -> Assessment:
+def assess(usage: Usage, run: Run, elsewhere: Mapping[str, Elsewhere] | None = None) -> Assessment:
+    """`elsewhere` has the faults that are not charged to the shim. They block nothing."""
+    elsewhere = elsewhere or {}
+    run = msgspec.structs.replace(
+        run, results=tuple(_as_charged(r, elsewhere) for r in run.results)
+    )
     by_function = defaultdict(list)
     for result in run.results:
         if result.basis != "unspecified":
@@ -65,8 +74,26 @@ def assess(usage: Usage, run: Run) -> Assessment:
     for name, use in usage.uses.items():
         if use.kind != "constant":
             findings += _subject(name, use, by_function[name], usage, run)
+    findings = [_at_most_a_risk(f) if f.case in elsewhere else f for f in findings]
     findings = _one_of_each(sorted(findings, key=_rank))
     return Assessment(findings[0].outlook if findings else Outlook.CLEAR, findings)
+
+
+def _as_charged(result: Result, elsewhere: Mapping[str, Elsewhere]) -> Result:
+    """A fault that was traced to something else says nothing of the shim."""
+    where = elsewhere.get(result.id, Elsewhere.UNTRACED)
+    if where is Elsewhere.UNTRACED:
+        return result
+    reason = f"went wrong through the {where}, not the shim"
+    return msgspec.structs.replace(result, verdict=Verdict.SKIPPED, reason=reason, blocked_by="")
+
+
+def _at_most_a_risk(finding: Finding) -> Finding:
+    if finding.outlook is Outlook.NOT_MEASURED:
+        return finding
+    return replace(
+        finding, outlook=Outlook.AT_RISK, what=f"{finding.what} (not traced to the shim)"
+    )
 
 
 def _subject(name: str, use: Use, own: list[Result], usage: Usage, run: Run) -> Iterator[Finding]:
@@ -85,6 +112,11 @@ def _subject(name: str, use: Use, own: list[Result], usage: Usage, run: Run) -> 
         what = f"{name} fails within it: {victim.summary}"
         yield Finding(Outlook.AT_RISK, name, victim.id, what, sites)
     cases = [result for result in own if not result.is_presence]
+    for result in cases:
+        if result.lacks in capabilities.needed_by([name], [name]):
+            outlook = Outlook.AT_RISK if use.is_optional else Outlook.BLOCKED
+            yield Finding(outlook, name, result.id, result.reason, sites)
+            return
     # A function may have no effect to see, as freeing an event has none.
     telling = [result for result in cases if result.effect and not result.edge] or cases
     if not any(result.verdict is Verdict.PASS for result in telling):

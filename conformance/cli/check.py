@@ -17,6 +17,7 @@ from conformance.corpus.model import LANGUAGE
 from conformance.errors import UserError
 from conformance.results.gate import FAILED, PASSED
 from conformance.results.load import load_runs, published_runs
+from conformance.results.triage import not_the_shims, our_baselines
 
 
 class Format(StrEnum):
@@ -63,7 +64,11 @@ def command(
     if save_profile:
         source = workload or " ".join(map(str, paths))
         files.write_atomically(save_profile, format_profile(usage, save_profile.stem, source))
-    answers = [(run, assess(usage, run)) for run in runs if usage.uses or usage.behaviours]
+    answers = [
+        (run, assess(usage, run, not_the_shims(run, baseline)))
+        for run, baseline in zip(runs, our_baselines(runs), strict=True)
+        if usage.uses or usage.behaviours
+    ]
     print(_WRITERS[format](usage, answers))
     raise typer.Exit(FAILED if any(a.outlook is Outlook.BLOCKED for _, a in answers) else PASSED)
 

@@ -23,6 +23,7 @@ class Capability(Struct, frozen=True, forbid_unknown_fields=True):
     used_by: tuple[str, ...] = ()
     in_kernels: tuple[str, ...] = ()
     needs: Needs = "device"
+    try_anyway: bool = False
 
     @property
     def question(self) -> Written:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from conformance.results.gate import Gate, why_inconclusive
 from conformance.results.labels import described
-from conformance.results.model import Result, Run
+from conformance.results.model import EXECUTION, Result, Run
 from conformance.results.score import score
 from conformance.text import counted
 from conformance.verdicts import Verdict
@@ -25,6 +25,11 @@ def closing(run: Run, outcome: Gate, is_strict: bool) -> list[str]:
     lines = [described(run), *_by_area(run.results)]
     if found := score(run):
         lines.append(f"{found.conforming} of {found.total} functions conform")
+    if run.no_execution:
+        unjudged = counted(sum(result.lacks == EXECUTION for result in run.results), "case")
+        lines.append(f"no score: only the device's answers were judged; {unjudged} need execution")
+    if run.shim.lacking:
+        lines.append(f"the device says that it lacks: {', '.join(sorted(run.shim.lacking))}")
     if outcome.known:
         known = counted(len(outcome.known), "known fault")
         lines.append(f"{known}, {counted(len(outcome.regressions), 'regression')}")

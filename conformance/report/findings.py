@@ -1,10 +1,11 @@
 """Each run's most serious faults."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from conformance.check.profile import covers
 from conformance.report.table import Column, Table
 from conformance.results.model import Result
+from conformance.results.triage import Elsewhere
 from conformance.verdicts import ABSENT, DEATHS, Verdict
 
 MOST_FINDINGS = 8
@@ -27,6 +28,7 @@ def findings(table: Table, column: Column) -> list[Result]:
         return -weight, not is_wrong, result.verdict in ABSENT, result.edge, result.id
 
     faults = [r for r in column.run.results if r.is_fault and r.verdict is not Verdict.BLOCKED]
+    faults = [result for result in faults if result.id not in column.elsewhere]
     chosen: list[Result] = []
     for result in sorted(faults, key=rank):
         reason = column.baseline.reason(result)
@@ -37,3 +39,11 @@ def findings(table: Table, column: Column) -> list[Result]:
         ):
             chosen.append(result)
     return chosen[:MOST_FINDINGS]
+
+
+def uncharged(column: Column) -> dict[tuple[Elsewhere, str], list[str]]:
+    """The cases that went wrong through no known fault of the shim, by where and why."""
+    groups = defaultdict(list)
+    for case_id, where in column.elsewhere.items():
+        groups[where, column.baseline.reason(column.results[case_id])].append(case_id)
+    return dict(sorted(groups.items()))

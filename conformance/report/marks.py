@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from conformance.results.score import STANDING_MEANINGS, Standing
+from conformance.results.triage import ELSEWHERE_MEANINGS, Elsewhere
 from conformance.verdicts import MEANINGS, Verdict
 
 
@@ -12,7 +13,7 @@ class Mark(NamedTuple):
     meaning: str
 
 
-_LOOKS: dict[Verdict | Standing, tuple[str, str]] = {
+_LOOKS: dict[Verdict | Standing | Elsewhere, tuple[str, str]] = {
     Standing.CONFORMS: ("✓", "good"),
     Verdict.PASS: ("✓", "good"),
     Verdict.FAIL: ("✗", "bad"),
@@ -25,14 +26,23 @@ _LOOKS: dict[Verdict | Standing, tuple[str, str]] = {
     Verdict.UNLINKED: ("⊖", "lacking"),
     Verdict.FLAKY: ("≈", "lacking"),
     Standing.LINKS: ("○", "plain"),
+    Standing.ANSWERS: ("◐", "plain"),
     Verdict.OBSERVED: ("◇", "plain"),
     Verdict.BLOCKED: ("⊢", "unmeasured"),
+    Elsewhere.EMULATOR: ("△", "unmeasured"),
+    Elsewhere.DRIVER: ("▽", "unmeasured"),
+    Elsewhere.BUILD: ("□", "unmeasured"),
+    Elsewhere.UNTRACED: ("¿", "unmeasured"),
     Standing.UNTESTED: ("?", "unmeasured"),
     Verdict.SKIPPED: ("»", "unmeasured"),
     Verdict.ERROR: ("!", "unmeasured"),
     Standing.NOT_MEASURED: ("·", "unmeasured"),
 }
-_MEANINGS = {str(name): text for name, text in (*MEANINGS.items(), *STANDING_MEANINGS.items())}
+_MEANINGS = {
+    str(name): text
+    for meanings in (MEANINGS, STANDING_MEANINGS, ELSEWHERE_MEANINGS)
+    for name, text in meanings.items()
+}
 
 MARKS = {str(name): Mark(sign, tone, _MEANINGS[name]) for name, (sign, tone) in _LOOKS.items()}
 

@@ -12,16 +12,17 @@ from typing import Any
 
 from conformance import text
 from conformance.corpus.model import Corpus
-from conformance.data_files import BASELINES, PACKAGE
-from conformance.report.findings import findings
+from conformance.data_files import PACKAGE
+from conformance.report.findings import findings, uncharged
 from conformance.report.marks import MARKS, marked
 from conformance.report.page_data import page_data
 from conformance.report.table import Table, build_table
-from conformance.results.baseline import Baseline, read_baseline
+from conformance.results.baseline import Baseline
 from conformance.results.junit import format_junit
 from conformance.results.labels import made_unique
 from conformance.results.load import load_runs, published_runs
 from conformance.results.score import DEFINITION
+from conformance.results.triage import our_baselines
 from conformance.templates import environment
 
 _FOLDER = PACKAGE / "report" / "templates"
@@ -29,14 +30,7 @@ _FOLDER = PACKAGE / "report" / "templates"
 
 def report_files(paths: Sequence[Path], corpus: Corpus) -> dict[str, str | bytes]:
     runs = load_runs(paths)
-    published = {path: load_runs([path])[0] for path in published_runs()}
-    # Our triage speaks of our own measurements, and of no one else's.
-    triaged = [(run, BASELINES / f"{path.stem}.toml") for path, run in published.items()]
-    baselines = [
-        next((read_baseline(p) for own, p in triaged if own == run and p.exists()), Baseline())
-        for run in runs
-    ]
-    table = build_table(runs, baselines, list(published.values()))
+    table = build_table(runs, our_baselines(runs), load_runs(published_runs()))
     slugs = [re.sub(r"[^a-z0-9]+", "-", c.label.lower())[:80].strip("-") for c in table.columns]
     badges = [f"badges/{name}.svg" for name in made_unique([s or "shim" for s in slugs], "-")]
     shared = {"table": table, "definition": DEFINITION, "marks": MARKS, "marked": marked}
@@ -44,11 +38,13 @@ def report_files(paths: Sequence[Path], corpus: Corpus) -> dict[str, str | bytes
     return {
         "index.html": _page(table, corpus, shared),
         "README.md": _render("README.md.j2", badges=badges, **shared),
-        "findings.md": _render("findings.md.j2", findings=findings, cases=corpus.cases, **shared),
+        "findings.md": _render(
+            "findings.md.j2", findings=findings, uncharged=uncharged, cases=corpus.cases, **shared
+        ),
         "matrix.csv": _csv(table),
         "junit.xml": format_junit(runs, Baseline()),
         **{
-            name: _render("badge.svg.j2", column=column, label=text.one_line(column.label)[:60])
+            name: _render("badge.svg.j2", column=column, label=text.one_line(column.label)[-70:])
             for name, column in zip(badges, table.columns, strict=True)
         },
     }
@@ -76,9 +72,7 @@ def _csv(table: Table) -> str:
         for row in functions:
             rows.append([area, row.name, "", *(column.standing(row.name) for column in columns)])
             for case in row.cases:
-                found = [column.results.get(case.id) for column in columns]
-                verdicts = [result.verdict if result else "not-measured" for result in found]
-                rows.append([area, row.name, case.id, *verdicts])
+                rows.append([area, row.name, case.id, *(c.mark(case.id) for c in columns)])
     writer.writerows([text.spreadsheet_cell(cell) for cell in row] for row in rows)
     return stream.getvalue()
 

@@ -40,6 +40,8 @@ def _column(column: Column, corpus: Corpus) -> dict[str, Any]:
         "label": column.label,
         "shim": shlex.quote(f"--shim={column.run.shim.name}"),
         "noDevice": column.run.no_device,
+        "noExecution": column.run.no_execution,
+        "substituted": column.run.shim.substituted[:_MOST_TEXT],
         "sameSuite": column.run.suite.digest == corpus.digest,
     }
 
@@ -78,7 +80,8 @@ def _cell(column: Column, case_id: str) -> str | dict[str, str]:
     if result.verdict is Verdict.PASS:
         return result.verdict
     facts = {
-        "verdict": result.verdict,
+        "verdict": column.mark(case_id),
+        "measured": result.verdict if case_id in column.elsewhere else "",
         "call": result.call,
         "got": result.got,
         "expected": result.expected,

@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from conformance.api import snapshots
 from conformance.api.owed import listed_reason
 from conformance.check.assess import Assessment, assess
 from conformance.check.profile import Profile, shipped_profiles, usage_of
+from conformance.corpus import capabilities
 from conformance.results.baseline import Baseline
-from conformance.results.labels import labels
+from conformance.results.labels import caveats, labels
 from conformance.results.model import Result, Run
 from conformance.results.score import (
     Score,
@@ -20,7 +23,8 @@ from conformance.results.score import (
     standings,
     why_unscored,
 )
-from conformance.verdicts import Verdict
+from conformance.results.triage import Elsewhere, not_the_shims
+from conformance.verdicts import FAULTS, Verdict
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,9 @@ class Column:
     """Gives the reasons for known faults. It never changes a verdict."""
     score: Score | None
     results: dict[str, Result]
-    standings: dict[str, Standing | Verdict]
+    standings: dict[str, Standing | Verdict | Elsewhere]
+    elsewhere: dict[str, Elsewhere]
+    """The faults that are not charged to the shim, by case id."""
 
     @property
     def facts(self) -> list[str]:
@@ -42,7 +48,7 @@ class Column:
             shim.hip_version and f"HIP {shim.hip_version}",
             "" if shim.model else shim.backend,
             "no device" if self.run.no_device else shim.device,
-            "emulated" if shim.emulated else "",
+            *caveats(self.run),
             self.run.date[:10],
         ]
         return [fact for fact in facts if fact]
@@ -58,8 +64,18 @@ class Column:
         presence = [result for result in self.run.results if result.is_presence]
         return f"{sum(r.verdict is Verdict.PASS for r in presence)} of {len(presence)}"
 
-    def standing(self, function: str) -> Standing | Verdict:
+    @property
+    def lacking(self) -> list[str]:
+        """What the device says that it lacks, in words."""
+        known = capabilities.every()
+        return [known[n].description if n in known else n for n in sorted(self.run.shim.lacking)]
+
+    def standing(self, function: str) -> Standing | Verdict | Elsewhere:
         return self.standings.get(function, Standing.NOT_MEASURED)
+
+    def mark(self, case_id: str) -> Standing | Verdict | Elsewhere:
+        result = self.results.get(case_id)
+        return self.elsewhere.get(case_id) or (result.verdict if result else Standing.NOT_MEASURED)
 
 
 @dataclass(frozen=True)
@@ -88,9 +104,7 @@ def build_table(runs: Sequence[Run], baselines: Sequence[Baseline], evidence: li
     """`evidence` confirms cases too, without being shown."""
     scored = scored_functions(runs)
     columns = [
-        Column(
-            label, run, known, score(run, scored), {r.id: r for r in run.results}, standings(run)
-        )
+        _column(label, run, known, scored)
         for label, run, known in zip(labels(runs), runs, baselines, strict=True)
     ]
     areas = _areas(runs, scored)
@@ -102,9 +116,26 @@ def build_table(runs: Sequence[Run], baselines: Sequence[Baseline], evidence: li
             for area, rows in areas.items()
             if (own := [row.name for row in rows if row.name in scored])
         },
-        [(p, [assess(usage_of(p), run) for run in runs]) for p in shipped_profiles()],
+        [
+            (p, [assess(usage_of(p), c.run, c.elsewhere) for c in columns])
+            for p in shipped_profiles()
+        ],
         confirmed_cases([*runs, *evidence]),
     )
+
+
+def _column(label: str, run: Run, baseline: Baseline, scored: frozenset[str]) -> Column:
+    """A function whose only faults lie elsewhere shows where. It still does not conform."""
+    elsewhere = not_the_shims(run, baseline)
+    own = standings(replace(run, results=tuple(r for r in run.results if r.id not in elsewhere)))
+    shown: dict[str, Standing | Verdict | Elsewhere] = dict(own)
+    for result in (result for result in run.results if result.id in elsewhere):
+        subject = "" if result.basis == "unspecified" else result.function
+        for function in filter(None, [subject, result.blocked_by]):
+            if own.get(function) not in (*FAULTS, Standing.BLOCKS):
+                shown[function] = elsewhere[result.id]
+    results = {result.id: result for result in run.results}
+    return Column(label, run, baseline, score(run, scored), results, shown, elsewhere)
 
 
 def _areas(runs: Sequence[Run], scored: frozenset[str]) -> dict[str, list[FunctionRow]]:

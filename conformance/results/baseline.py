@@ -1,7 +1,7 @@
 """A baseline: the faults that a shim is known to have, each pinned to what was seen."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -12,6 +12,8 @@ from conformance.verdicts import FAULTS, Verdict
 
 BASELINE_FORMAT = 1
 
+TracedTo = Literal["", "shim", "emulator", "driver", "build", "untraced"]
+
 
 class Entry(Struct, frozen=True):
     key: str
@@ -19,6 +21,7 @@ class Entry(Struct, frozen=True):
     verdict: Verdict
     got: str = ""
     reason: str = ""
+    traced_to: TracedTo = ""
 
     @property
     def pin(self) -> str:
@@ -48,6 +51,7 @@ class Baseline(Struct, frozen=True):
 
 class _Group(Struct, forbid_unknown_fields=True):
     reason: str = ""
+    traced_to: TracedTo = ""
     cases: dict[str, Any] = {}
 
 
@@ -71,7 +75,7 @@ def read_baseline(path: Path) -> Baseline:
             place = f"{path}: case {key!r:.120}"
             if key in entries:
                 raise UserError(f"{place} is listed twice", "keep it under one reason")
-            entries[key] = Entry(key, *_parse_pin(pin, place), group.reason)
+            entries[key] = Entry(key, *_parse_pin(pin, place), group.reason, group.traced_to)
     return Baseline(entries)
 
 

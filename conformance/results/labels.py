@@ -16,7 +16,7 @@ _DISTINCTIONS: tuple[Callable[[Run], str], ...] = (
 
 
 def labels(runs: Sequence[Run]) -> list[str]:
-    """The shim's name, and as little more as makes each label unique."""
+    """The shim's name, and as little more as makes each label unique, with its caveats."""
     found = [run.shim.name for run in runs]
     for distinction in _DISTINCTIONS:
         details = [distinction(run) for run in runs]
@@ -25,7 +25,21 @@ def labels(runs: Sequence[Run]) -> list[str]:
             f"{label} {detail}".strip() if kinds[label] > 1 else label
             for label, detail in zip(found, details, strict=True)
         ]
-    return made_unique(found, separator=" ")
+    marked = [
+        f"{label} ({', '.join(caveats(run))})" if caveats(run) else label
+        for label, run in zip(found, runs, strict=True)
+    ]
+    return made_unique(marked, separator=" ")
+
+
+def caveats(run: Run) -> list[str]:
+    """What a reader must be told wherever the run is named."""
+    applies = {
+        "emulated": run.shim.emulated,
+        "nothing executed": run.no_execution,
+        "substituted build": bool(run.shim.substituted),
+    }
+    return [caveat for caveat, is_so in applies.items() if is_so]
 
 
 def made_unique(names: Sequence[str], separator: str) -> list[str]:
@@ -49,6 +63,6 @@ def described(run: Run) -> str:
         shim.hip_version and f"HIP {shim.hip_version}",
         "" if shim.model else shim.backend,
         "no device" if run.no_device else shim.device,
-        "emulated" if shim.emulated else "",
+        *caveats(run),
     ]
     return ", ".join(filter(None, parts))

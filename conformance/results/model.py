@@ -101,6 +101,10 @@ class Shim(Struct, frozen=True, omit_defaults=True):
     capabilities: dict[str, bool] = {}
     """What the device said that it has and lacks. One that it did not answer is left out."""
 
+    @property
+    def lacking(self) -> frozenset[str]:
+        return frozenset(name for name, has in self.capabilities.items() if not has)
+
 
 class Suite(Struct, frozen=True, omit_defaults=True):
     version: str = ""

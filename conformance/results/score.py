@@ -13,8 +13,8 @@ from conformance.verdicts import ABSENT, HARMLESS, Verdict
 DEFINITION = (
     "A function conforms when every scored case that applies to it passes, at least one of those"
     " observes an effect (something other than a status), and it blocks no other function's case."
-    " The score is the number of conforming functions among those of the HIP 7.2 API for which the"
-    " suite has an effect case. Every column has the same denominator, whatever version it claims."
+    " The score is the number of conforming functions among those for which the suite"
+    " has an effect case. Every column has the same denominator, whatever version it claims."
 )
 
 _WORST_FIRST = (
@@ -29,6 +29,7 @@ class Standing(StrEnum):
     CONFORMS = "conforms"
     BLOCKS = "blocks"
     LINKS = "links"
+    ANSWERS = "answers"
     UNTESTED = "untested"
     NOT_MEASURED = "not-measured"
 
@@ -37,6 +38,7 @@ STANDING_MEANINGS = {
     Standing.CONFORMS: "Every scored case passes, and one of them observes an effect",
     Standing.BLOCKS: "Its own cases found nothing, but it failed within another function's case",
     Standing.LINKS: "Declared and links; its behaviour was not measured",
+    Standing.ANSWERS: "No fault in its answers, on a device that executes nothing",
     Standing.UNTESTED: "No fault was seen, but no effect was observed either",
     Standing.NOT_MEASURED: "The run has no result for it",
 }
@@ -59,7 +61,7 @@ def standings(run: Run) -> dict[str, Standing | Verdict]:
         by_function[result.function].append(result)
     blockers = {r.blocked_by for r in run.results if r.verdict is Verdict.BLOCKED} - {""}
     return {
-        function: _standing(by_function[function], function in blockers, run.no_device)
+        function: _standing(by_function[function], function in blockers, run)
         for function in [*by_function, *sorted(blockers - by_function.keys())]
     }
 
@@ -73,6 +75,8 @@ def scored_functions(runs: Sequence[Run]) -> frozenset[str]:
 def why_unscored(run: Run) -> str:
     if run.no_device:
         return "no device"
+    if run.no_execution:
+        return "nothing was executed"
     return why_inconclusive(run) or ("part of the suite" if is_narrowed(run) else "")
 
 
@@ -90,7 +94,7 @@ def confirmed_cases(runs: Sequence[Run]) -> frozenset[str]:
     return frozenset(result.id for result in results if result.verdict is Verdict.PASS)
 
 
-def _standing(results: list[Result], blocks: bool, no_device: bool) -> Standing | Verdict:
+def _standing(results: list[Result], blocks: bool, run: Run) -> Standing | Verdict:
     scored = [result for result in results if result.basis != "unspecified"]
     for result in scored:
         if result.is_presence and result.verdict in ABSENT:
@@ -102,8 +106,10 @@ def _standing(results: list[Result], blocks: bool, no_device: bool) -> Standing 
     if worst:
         return worst
     passed = [result for result in scored if result.verdict is Verdict.PASS]
-    if no_device and any(result.is_presence for result in passed):
+    if run.no_device and any(result.is_presence for result in passed):
         return Standing.LINKS
+    if run.no_execution and any(not result.is_presence for result in passed):
+        return Standing.ANSWERS
     if any(result.effect for result in passed):
         return Standing.CONFORMS
     if any(r.verdict is not Verdict.SKIPPED for r in results if not r.is_presence):

@@ -8,7 +8,7 @@ from typing import Any
 from conformance.api import snapshots
 from conformance.api.model import Version
 from conformance.build.model import Settled
-from conformance.corpus import expectations
+from conformance.corpus import capabilities, expectations
 from conformance.corpus.model import LAUNCH, Case
 from conformance.results.model import EXECUTION, Result, Value, presence_id
 from conformance.run.trace import Event, Trace
@@ -58,6 +58,11 @@ def settled_result(case: Case, settled: Settled) -> Result:
     )
 
 
+def for_want_of(capability: str) -> Settled:
+    reason = f"the device says that it lacks {capabilities.every()[capability].description}"
+    return Settled(Verdict.SKIPPED, reason, lacks=capability)
+
+
 def presence_result(function: str, settled: Settled) -> Result:
     known = snapshots.functions()[function]
     return Result(
@@ -76,6 +81,8 @@ class Judge:
     constants: dict[str, int]
     version: Version
     executes: bool = True
+    lacking: frozenset[str] = frozenset()
+    """The capabilities that the device says it lacks."""
 
     def __call__(self, case: Case, trace: Trace) -> Judged:
         observed = self.observations(trace)
@@ -89,7 +96,7 @@ class Judge:
             if not self.executes and _rests_on_work(case, event):
                 return Judged(settled_result(case, NOT_EXECUTED))
             if event.kind != "observe" or not self._matches(case, event):
-                return self._fault(case, event, seen)
+                return self._excused(case, event) or self._fault(case, event, seen)
         if case.basis == "unspecified":
             return Judged(seen(Verdict.OBSERVED, got=_listed(observed)))
         for name in (name for name in case.expect if name not in observed):
@@ -99,6 +106,13 @@ class Judge:
 
     def observations(self, trace: Trace) -> dict[str, Value]:
         return {e.name: self._shown(e) for e in trace.events if e.kind == "observe"}
+
+    def _excused(self, case: Case, event: Event) -> Judged | None:
+        """A device may refuse a call that needs what it said it lacks."""
+        lacks = self.lacking & capabilities.needed_by([event.function])
+        if lacks and event.is_status and event.value != 0:
+            return Judged(settled_result(case, for_want_of(min(lacks))))
+        return None
 
     def _fault(self, case: Case, event: Event, seen: partial[Result]) -> Judged:
         got, expected, call = expectations.show(self._shown(event)), "", event.function

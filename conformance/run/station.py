@@ -13,7 +13,7 @@ from conformance.corpus import capabilities
 from conformance.corpus.model import Case
 from conformance.options import Options
 from conformance.results.model import Shim
-from conformance.run.judge import NOT_EXECUTED, Judge, Judged
+from conformance.run.judge import NOT_EXECUTED, Judge, Judged, for_want_of
 from conformance.run.probe import Launch, Probe
 from conformance.run.slots import device_slot
 from conformance.run.trace import Trace
@@ -49,16 +49,16 @@ class Station:
     @property
     def judge(self) -> Judge:
         constants = self.target.survey.constants
-        return Judge(constants, hip_version(constants), executes=not self.options.no_execution)
+        executes = not self.options.no_execution
+        return Judge(constants, hip_version(constants), executes, self.machine.shim.lacking)
 
     def skip(self, case: Case) -> Settled | None:
         """The verdict of a case that cannot apply here."""
         if reason := self.why_skipped(case):
             return Settled(Verdict.SKIPPED, reason)
         for name in case.requires:
-            if self.machine.shim.capabilities.get(name) is False:
-                lack = capabilities.every()[name].description
-                return Settled(Verdict.SKIPPED, f"the device says that it lacks {lack}", lacks=name)
+            if name in self.machine.shim.lacking and not capabilities.every()[name].try_anyway:
+                return for_want_of(name)
         return NOT_EXECUTED if self.options.no_execution and case.is_all_work else None
 
     def why_skipped(self, case: Case) -> str:

@@ -4,7 +4,10 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const toggled = new Set();
 const MOST_FUNCTIONS_OPENED = 25;
-const NOT_A_RESULT = ["not-measured", "skipped", "error", "blocked", "untested", "links"];
+const NOT_A_RESULT = [
+  "not-measured", "skipped", "error", "blocked", "untested", "links", "answers",
+  "emulator", "driver", "build", "untraced",
+];
 let target = "";
 
 function element(tag, attributes, ...children) {
@@ -37,7 +40,8 @@ function showDetail(title, facts) {
 function showCase(one, index) {
   const column = data.columns[index];
   const cell = cellOf(one.cells[index]);
-  const options = column.shim + (column.noDevice ? " --no-device" : "");
+  const mode = column.noDevice ? " --no-device" : column.noExecution ? " --no-execution" : "";
+  const options = column.shim + mode;
   const commands = [
     `hip-conformance run ${options} --case=${one.quoted}`,
     `hip-conformance repro ${column.shim} -- ${one.quoted} > repro.cpp`,
@@ -45,6 +49,8 @@ function showCase(one, index) {
   showDetail(one.id, [
     ["Run", column.label],
     ["Verdict", `${marked(cell.verdict)}: ${data.marks[cell.verdict].meaning}`],
+    ["Measured", cell.measured],
+    ["Substituted", column.substituted],
     ["Claim", one.claim],
     ["Basis", one.source && one.basis + (one.unconfirmed ? ", unconfirmed" : "")],
     ["Source", one.source],
@@ -151,9 +157,9 @@ function areaRow(area, shown, isOpen) {
     if (column.noDevice && !shown.some(({ row }) => row.cases[0]?.id === `${row.name}/links`)) {
       return element("td", { class: "unmeasured" }, "·");
     }
-    const good = column.noDevice ? "links" : "conforms";
-    const count = shown.filter(({ row }) => row.standings[index] === good).length;
-    return element("td", {}, `${count}/${shown.length} ${column.noDevice ? "link" : "conform"}`);
+    const good = column.noDevice ? "link" : column.noExecution ? "answer" : "conform";
+    const count = shown.filter(({ row }) => row.standings[index] === `${good}s`).length;
+    return element("td", {}, `${count}/${shown.length} ${good}`);
   });
   return tableRow("area", areaKey(area), toggle(areaKey(area), area.name, isOpen), "", cells);
 }

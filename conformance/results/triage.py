@@ -1,0 +1,54 @@
+"""Whose fault a fault is. A result is a fact about the whole stack, not about the shim alone."""
+
+from enum import StrEnum
+
+from conformance.data_files import BASELINES
+from conformance.results.baseline import Baseline, read_baseline
+from conformance.results.load import load_run, published_runs
+from conformance.results.model import Result, Run
+from conformance.verdicts import ABSENT, Verdict
+
+_OF_THE_HEADERS_OR_LIBRARY = ABSENT | {Verdict.BUILD_ERROR}
+
+
+class Elsewhere(StrEnum):
+    """Where a fault lies that is not charged to the shim."""
+
+    EMULATOR = "emulator"
+    DRIVER = "driver"
+    BUILD = "build"
+    UNTRACED = "untraced"
+
+
+ELSEWHERE_MEANINGS = {
+    Elsewhere.EMULATOR: "Went wrong, but was traced to the emulator; not the shim's fault",
+    Elsewhere.DRIVER: "Went wrong, but was traced to the driver; not the shim's fault",
+    Elsewhere.BUILD: "Went wrong, but was traced to how this copy was built; not the shim's fault",
+    Elsewhere.UNTRACED: "Went wrong for a cause that was not traced; not charged to the shim",
+}
+
+
+def not_the_shims(run: Run, baseline: Baseline) -> dict[str, Elsewhere]:
+    """The faults that are not charged to the shim, by case id."""
+    found = {r.id: _elsewhere(r, run, baseline) for r in run.results if r.is_fault}
+    return {case_id: where for case_id, where in found.items() if where}
+
+
+def our_baselines(runs: list[Run]) -> list[Baseline]:
+    """Our triage speaks of our own measurements, and of no one else's."""
+    published = [(load_run(path), BASELINES / f"{path.stem}.toml") for path in published_runs()]
+    return [
+        next((read_baseline(p) for own, p in published if own == run and p.exists()), Baseline())
+        for run in runs
+    ]
+
+
+def _elsewhere(result: Result, run: Run, baseline: Baseline) -> Elsewhere | None:
+    entry = baseline.entry(result)
+    if entry and entry.traced_to and entry.matches(result):
+        return None if entry.traced_to == "shim" else Elsewhere(entry.traced_to)
+    if run.shim.substituted:
+        return Elsewhere.UNTRACED
+    never_ran = result.verdict in _OF_THE_HEADERS_OR_LIBRARY or (result.reason and not result.got)
+    is_real = not (run.shim.emulated or run.no_execution)
+    return None if is_real or never_ran else Elsewhere.UNTRACED
