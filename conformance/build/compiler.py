@@ -11,6 +11,7 @@ from conformance import processes
 from conformance.cache import Cache, digest, file_digest
 from conformance.data_files import PACKAGE
 from conformance.errors import UserError
+from conformance.toolchain.headers import foreign_header
 from conformance.toolchain.model import Toolchain
 
 _SOURCES = PACKAGE / "probes" / "sources"
@@ -48,7 +49,7 @@ class Compiler:
         self._jobs = threading.BoundedSemaphore(jobs)
         shapers = [*(PACKAGE / "probes").glob("*/*"), *PACKAGE.glob("build/*.py")]
         shapers = [p for p in shapers if p.parent.name != "__pycache__"]
-        shapers.append(PACKAGE / "probes" / "render.py")
+        shapers += [PACKAGE / "probes" / "render.py", PACKAGE / "toolchain" / "headers.py"]
         self.identity = digest(toolchain.identity, [file_digest(p) for p in sorted(shapers)])
 
     def object_file(self, key: object, source: Callable[[], str], name: str = _UNIT) -> Built:
@@ -88,7 +89,7 @@ class Compiler:
         listing = folder / "unit.d"
         read = listing.read_text("utf-8", "replace") if listing.exists() else failure
         listing.unlink(missing_ok=True)
-        if foreign := _foreign_header(read, self.toolchain.include):
+        if foreign := foreign_header(read, self.toolchain):
             return f"error: {foreign} belongs to another HIP\n{failure}"
         return failure
 
@@ -133,12 +134,3 @@ class Compiler:
 def _temporary_folder(folder: Path) -> str:
     """Beside the build, so that a killed compiler leaves nothing elsewhere."""
     return str(folder.parent) if re.fullmatch(r"[\w./-]+", str(folder), re.ASCII) else "."
-
-
-def _foreign_header(text: str, include: Path) -> str:
-    own = (include / "hip").resolve()
-    for folder, name in re.findall(r"(?<!\S)(/(?:\\ |\S)*?/hip)/((?:\\ |[^\s:(])+)", text):
-        path = Path(folder.replace("\\ ", " "))
-        if (path / "hip_runtime.h").exists() and path.resolve() != own:
-            return f"{path}/{name}"
-    return ""

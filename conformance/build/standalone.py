@@ -18,6 +18,10 @@ def settle(case: Case, compiler: Compiler, survey: Survey) -> Settled:
     if case.standalone == "hip":
         built = compiler.object_file(key, lambda: case.code)
     elif case.standalone == "cmake":
+        if compiler.toolchain.is_build_tree:
+            return Settled(
+                Verdict.SKIPPED, "a build tree has no CMake package until it is installed"
+            )
         if not shutil.which("cmake"):
             return Settled(Verdict.SKIPPED, "CMake is not installed")
         built = compiler.cached(key, lambda folder: _with_cmake(case, compiler, folder))
@@ -51,8 +55,13 @@ def _with_cmake(case: Case, compiler: Compiler, folder: Path) -> str:
         found = re.search(
             r"hip_DIR:\w+=(.*)", (folder / "build" / "CMakeCache.txt").read_text("utf-8")
         )
-        if found and not Path(found[1]).resolve().is_relative_to(root):
+        if found and not _lies_in(Path(found[1]), root):
             failure = f"error: find_package(hip) found another HIP, in {found[1]}"
     failure = failure or compiler.run(["cmake", "--build", "build"], folder)
     shutil.rmtree(folder / "build", ignore_errors=True)
     return failure
+
+
+def _lies_in(folder: Path, root: Path) -> bool:
+    """A link may lead into the prefix, or, in a prefix of links, out of it."""
+    return folder.is_relative_to(root) or folder.resolve().is_relative_to(root)

@@ -88,6 +88,14 @@ class Source(_Table, frozen=True):
     faults_variable: Variable
 
 
+class BuildTree(_Table, frozen=True):
+    """How to tell a shim that is built but not installed, and where its headers then are."""
+
+    markers: Words = ()
+    include_setting: str = ""
+    """The line of the settings file whose -I flags name the folders of the source."""
+
+
 class Definition(_Table, frozen=True, kw_only=True):
     format: int = SHIM_FORMAT
     name: Annotated[str, Meta(pattern=r"^[^\x00-\x1f]{1,80}\Z")]
@@ -100,6 +108,7 @@ class Definition(_Table, frozen=True, kw_only=True):
     compilers: Annotated[tuple[Compiler, ...], Meta(min_length=1)] = field(name="compiler")
     env: Environment = {}
     include: str = "{root}/include"
+    build_tree: BuildTree = BuildTree()
     host_flags: Words = ()
     api_prelude: Words = ()
     library: Words = ()

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from conformance import files, processes
-from conformance.cache import Cache, digest, file_digest, tree_digests
+from conformance.cache import Cache, digest, file_digest
 from conformance.errors import UserError
 from conformance.toolchain import from_source
 from conformance.toolchain.definition import Compiler, Definition, read_definition
+from conformance.toolchain.headers import headers_digest, own_headers
 from conformance.toolchain.locate import locate
 from conformance.toolchain.model import Headers, Toolchain
 from conformance.toolchain.placeholders import Placeholders
@@ -27,12 +28,12 @@ _COMPILER_VARIABLE = re.compile(
 
 def find_headers(shim: str, root: Path | None, cache: Cache) -> Headers:
     definition, fill, _ = _installed(shim, root, cache)
-    return _headers(definition, fill)
+    return own_headers(definition, fill)
 
 
 def discover(shim: str, root: Path | None, architectures: Sequence[str], cache: Cache) -> Toolchain:
     definition, fill, implemented = _installed(shim, root, cache)
-    headers = _headers(definition, fill)
+    headers = own_headers(definition, fill)
     compiler = _compiler(definition, fill)
     command = fill.words(compiler.command)
     library = _library(definition, fill)
@@ -41,7 +42,7 @@ def discover(shim: str, root: Path | None, architectures: Sequence[str], cache: 
     targets = _architectures(definition, architectures, fill)
     version = _compiler_version(command, env, definition, targets)
     library_hash = file_digest(library) if library else ""
-    headers_hash = digest(tree_digests(headers.include / "hip"))
+    headers_hash = headers_digest(headers)
     compile_flags, link_flags = fill.words(compiler.compile), fill.words(compiler.link)
     return Toolchain(
         definition=definition,
@@ -51,6 +52,8 @@ def discover(shim: str, root: Path | None, architectures: Sequence[str], cache: 
         link=tuple(command),
         libraries=(*link_flags, *fill.words(optional)),
         host_flags=headers.host_flags,
+        is_build_tree=headers.is_build_tree,
+        source_includes=headers.source_includes,
         env=env,
         architectures=targets,
         library=library,
@@ -81,15 +84,6 @@ def _installed(
         folders |= _installations(definition, root)
     settings = _settings(definition, Placeholders(definition.name, folders, {}))
     return definition, Placeholders(definition.name, folders, settings), implemented
-
-
-def _headers(definition: Definition, fill: Placeholders) -> Headers:
-    include = Path(fill.text(definition.include))
-    if not (include / "hip" / "hip_runtime.h").is_file():
-        raise UserError(
-            f"{include} has no hip/hip_runtime.h", "install the shim's headers, or give --shim-root"
-        )
-    return Headers(definition, include, tuple(fill.words(definition.host_flags)))
 
 
 def _installations(definition: Definition, root: Path | None) -> dict[str, Path]:

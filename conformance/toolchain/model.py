@@ -1,7 +1,7 @@
 """A shim as it is installed on this machine."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
 from conformance.toolchain.definition import Definition
@@ -14,6 +14,10 @@ class Headers:
     definition: Definition
     include: Path
     host_flags: tuple[str, ...]
+    _: KW_ONLY
+    is_build_tree: bool = False
+    source_includes: tuple[Path, ...] = ()
+    """The folders of a build tree's source, which its compiler reads before `include`."""
 
 
 @dataclass(frozen=True)
