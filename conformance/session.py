@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,8 +17,10 @@ from conformance.errors import UserError
 from conformance.options import Options
 from conformance.run.setup import set_up
 from conformance.run.station import Machine, Station
+from conformance.text import one_line
 from conformance.toolchain.definition import read_definition, shipped_names
 from conformance.toolchain.discover import discover
+from conformance.toolchain.model import Toolchain
 
 Progress = Callable[[str], None]
 
@@ -44,15 +47,18 @@ def open_session(
             programs = _programs(options, corpus, cache, progress)
             folder = shared if shared.is_dir() else folder
             yield Session(corpus, programs, Station(programs.target, machine, options, folder))
-        elif options.shim or options.bundle:
-            yield _checked(options, corpus, cache, folder, progress)
         else:
-            yield _the_working_one(options, corpus, cache, folder, progress)
+            choose = _checked if options.shim or options.bundle else _the_working_one
+            session = choose(options, corpus, cache, folder, progress)
+            if isinstance(session.programs, Builder):
+                _print_notes(session.programs.toolchain, options)
+            yield session
 
 
 def open_builder(options: Options, corpus: Corpus, cache: Cache, progress: Progress) -> Builder:
-    toolchain = discover(options.shim, options.shim_root, options.architectures, cache)
-    return Builder(toolchain, corpus, cache, options.jobs, progress)
+    builder = _builder(options, corpus, cache, progress)
+    _print_notes(builder.toolchain, options)
+    return builder
 
 
 def real_shims() -> list[str]:
@@ -61,9 +67,26 @@ def real_shims() -> list[str]:
     return [d.name for d in definitions if not d.model and not d.extends]
 
 
+def _builder(options: Options, corpus: Corpus, cache: Cache, progress: Progress) -> Builder:
+    toolchain = discover(options.shim, options.shim_root, options.architectures, cache)
+    return Builder(toolchain, corpus, cache, options.jobs, progress)
+
+
+def _print_notes(toolchain: Toolchain, options: Options) -> None:
+    """Only for the shim that is used. Unlike progress, these show in a quiet run too."""
+    notes = list(toolchain.notes)
+    if toolchain.has_default_architectures and not options.no_device:
+        notes.append(
+            f"no GPU was detected here, so it builds for {', '.join(toolchain.architectures)}."
+            " For another, give --offload-arch"
+        )
+    for note in notes:
+        print(one_line(f"note: {toolchain.definition.name}: {note}"), file=sys.stderr)
+
+
 def _programs(options: Options, corpus: Corpus, cache: Cache, progress: Progress) -> Programs:
     if options.bundle is None:
-        return open_builder(options, corpus, cache, progress)
+        return _builder(options, corpus, cache, progress)
     bundle = Bundle(options.bundle, suite_of(corpus))
     built_for = bundle.target.shim.name
     if options.shim and options.shim != built_for != read_definition(options.shim)[0].name:

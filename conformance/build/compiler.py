@@ -104,8 +104,9 @@ class Compiler:
         if trouble or done.timed_out or done.status < 0 or done.status == processes.NOT_STARTED:
             said = done.output.strip().partition("\n")[0][:200]
             cause = trouble[0] if trouble else said or "it was stopped"
+            tool = next(word for word in command if word not in self.toolchain.command_prefix)
             raise UserError(
-                f"{Path(command[0]).name} could not finish: {cause}",
+                f"{Path(tool).name} could not finish: {cause}",
                 "check the free disk space and memory, and that its tools are all installed",
             )
         return done.output or f"error: exit status {done.status}"

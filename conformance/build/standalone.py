@@ -9,7 +9,7 @@ from conformance.build.compiler import Compiler
 from conformance.build.model import Settled, Survey
 from conformance.corpus.model import Case
 from conformance.errors import UserError
-from conformance.toolchain.locate import host_compiler
+from conformance.toolchain.locate import host_compiler, lies_in
 from conformance.verdicts import Verdict
 
 
@@ -45,23 +45,18 @@ def _on_host(case: Case, compiler: Compiler, host: list[str], folder: Path) -> s
 
 
 def _with_cmake(case: Case, compiler: Compiler, folder: Path) -> str:
-    root = compiler.toolchain.root
+    root, cmake = compiler.toolchain.root, [*compiler.toolchain.command_prefix, "cmake"]
     (folder / "main.cpp").write_text(case.code, "utf-8")
     (folder / "CMakeLists.txt").write_text(case.cmake, "utf-8")
     targets = ";".join(compiler.toolchain.architectures)
     settings = [f"-DCMAKE_PREFIX_PATH={root}", f"-DGPU_TARGETS={targets}"]
-    failure = compiler.run(["cmake", "-S.", "-Bbuild", *settings], folder)
+    failure = compiler.run([*cmake, "-S.", "-Bbuild", *settings], folder)
     if not failure:
         found = re.search(
             r"hip_DIR:\w+=(.*)", (folder / "build" / "CMakeCache.txt").read_text("utf-8")
         )
-        if found and not _lies_in(Path(found[1]), root):
+        if found and not lies_in(Path(found[1]), root):
             failure = f"error: find_package(hip) found another HIP, in {found[1]}"
-    failure = failure or compiler.run(["cmake", "--build", "build"], folder)
+    failure = failure or compiler.run([*cmake, "--build", "build"], folder)
     shutil.rmtree(folder / "build", ignore_errors=True)
     return failure
-
-
-def _lies_in(folder: Path, root: Path) -> bool:
-    """A link may lead into the prefix, or, in a prefix of links, out of it."""
-    return folder.is_relative_to(root) or folder.resolve().is_relative_to(root)

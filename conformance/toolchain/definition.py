@@ -30,6 +30,10 @@ class Place(_Table, frozen=True):
     variables: tuple[Variable, ...] = ()
     programs: Words = ()
     folders: Words = ()
+    binding: tuple[Variable, ...] = ()
+    """Those of `variables` that stop the search if they name no folder."""
+    ask: dict[str, Words] = {}
+    """Those of `programs` that print the folder, each with the arguments that make it do so."""
 
 
 class Compiler(_Table, frozen=True):
@@ -88,6 +92,15 @@ class Source(_Table, frozen=True):
     faults_variable: Variable
 
 
+class Tools(_Table, frozen=True):
+    """For a compiler that takes its tools from the prefix that a `variable` names."""
+
+    variable: Variable
+    files: Words
+    """Patterns, of which one matches if the root has tools of its own."""
+    overridden_by: tuple[Variable, ...] = ()
+
+
 class BuildTree(_Table, frozen=True):
     """How to tell a shim that is built but not installed, and where its headers then are."""
 
@@ -107,6 +120,7 @@ class Definition(_Table, frozen=True, kw_only=True):
     settings: str = ""
     compilers: Annotated[tuple[Compiler, ...], Meta(min_length=1)] = field(name="compiler")
     env: Environment = {}
+    tools: Tools | None = None
     include: str = "{root}/include"
     build_tree: BuildTree = BuildTree()
     host_flags: Words = ()

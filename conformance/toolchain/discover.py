@@ -10,37 +10,42 @@ from conformance import files, processes
 from conformance.cache import Cache, digest, file_digest
 from conformance.errors import UserError
 from conformance.toolchain import from_source
+from conformance.toolchain.architectures import asked_or_detected
 from conformance.toolchain.definition import Compiler, Definition, read_definition
 from conformance.toolchain.headers import headers_digest, own_headers
-from conformance.toolchain.locate import locate
+from conformance.toolchain.locate import Note, locate
 from conformance.toolchain.model import Headers, Toolchain
 from conformance.toolchain.placeholders import Placeholders
+from conformance.toolchain.tools import command_prefix
 
 # hipcc and nvcc start their tools through a shell.
 _SHELL_SYNTAX = re.compile(r"""[$`"'\\;&|<>\n]""")
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./-]*")
-_ARCHITECTURE = re.compile(r"\w[\w:+-]*", re.ASCII)
 _COMPILER_VARIABLE = re.compile(
     r"HIPCC_\w+|HIP_CLANG_\w+|HIP_DEVICE_LIB_PATH|DEVICE_LIB_PATH|NVCC_\w+|CCC_OVERRIDE_OPTIONS"
     r"|CPATH|C_INCLUDE_PATH|CPLUS_INCLUDE_PATH|LIBRARY_PATH|CC|CXX"
+    r"|ROCM_PATH|HIP_ROCCLR_HOME|HIP_LIB_PATH"
 )
 
 
 def find_headers(shim: str, root: Path | None, cache: Cache) -> Headers:
-    definition, fill, _ = _installed(shim, root, cache)
+    definition, fill, _ = _installed(shim, root, cache, lambda _: None)
     return own_headers(definition, fill)
 
 
 def discover(shim: str, root: Path | None, architectures: Sequence[str], cache: Cache) -> Toolchain:
-    definition, fill, implemented = _installed(shim, root, cache)
+    notes: list[str] = []
+    definition, fill, implemented = _installed(shim, root, cache, notes.append)
     headers = own_headers(definition, fill)
     compiler = _compiler(definition, fill)
     command = fill.words(compiler.command)
     library = _library(definition, fill)
     optional = [f for f, found in definition.optional_libraries.items() if fill.files(found)]
     env = {name: fill.text(value) for name, value in definition.env.items()}
-    targets = _architectures(definition, architectures, fill)
-    version = _compiler_version(command, env, definition, targets)
+    prefix = _prefix(definition, fill, notes.append)
+    known = asked_or_detected(definition, architectures, fill)
+    targets = known or (definition.architectures.default if definition.architectures else ())
+    version = _compiler_version([*prefix, *command], env, definition, targets)
     library_hash = file_digest(library) if library else ""
     headers_hash = headers_digest(headers)
     compile_flags, link_flags = fill.words(compiler.compile), fill.words(compiler.link)
@@ -48,14 +53,17 @@ def discover(shim: str, root: Path | None, architectures: Sequence[str], cache: 
         definition=definition,
         root=fill.folders.get("root", headers.include.parent),
         include=headers.include,
-        compile=(*command, *compile_flags),
-        link=tuple(command),
+        compile=(*prefix, *command, *compile_flags),
+        link=(*prefix, *command),
         libraries=(*link_flags, *fill.words(optional)),
         host_flags=headers.host_flags,
         is_build_tree=headers.is_build_tree,
         source_includes=headers.source_includes,
         env=env,
         architectures=targets,
+        command_prefix=prefix,
+        has_default_architectures=targets != known,
+        notes=tuple(notes),
         library=library,
         carried=tuple(fill.files(definition.carry)),
         implemented=implemented,
@@ -63,7 +71,16 @@ def discover(shim: str, root: Path | None, architectures: Sequence[str], cache: 
         library_hash=library_hash,
         headers_hash=headers_hash,
         identity=digest(
-            [command, compile_flags, link_flags, optional, headers.host_flags, env, targets],
+            [
+                prefix,
+                command,
+                compile_flags,
+                link_flags,
+                optional,
+                headers.host_flags,
+                env,
+                targets,
+            ],
             [definition.architectures, definition.kernels, definition.cmake_package],
             [version, library_hash, headers_hash, sorted(implemented or ())],
             [file_digest(path) for path in fill.files(definition.identity)],
@@ -74,23 +91,23 @@ def discover(shim: str, root: Path | None, architectures: Sequence[str], cache: 
 
 
 def _installed(
-    shim: str, root: Path | None, cache: Cache
+    shim: str, root: Path | None, cache: Cache, note: Note
 ) -> tuple[Definition, Placeholders, frozenset[str] | None]:
     definition, here = read_definition(shim)
     folders, implemented = {"here": here}, None
     if definition.source:
         folders["root"], implemented = from_source.install(definition.source, cache)
     else:
-        folders |= _installations(definition, root)
+        folders |= _installations(definition, root, note)
     settings = _settings(definition, Placeholders(definition.name, folders, {}))
     return definition, Placeholders(definition.name, folders, settings), implemented
 
 
-def _installations(definition: Definition, root: Path | None) -> dict[str, Path]:
+def _installations(definition: Definition, root: Path | None, note: Note) -> dict[str, Path]:
     folders = {"root": root.resolve()} if root else {}
     for name, place in definition.find.items():
         is_root = name == "root"
-        folders[name] = locate(place, root if is_root else None, is_root, definition.guide)
+        folders[name] = locate(place, root if is_root else None, is_root, definition.guide, note)
     for folder in folders.values():
         if found := _SHELL_SYNTAX.search(str(folder)):
             raise UserError(
@@ -129,6 +146,14 @@ def _compiler(definition: Definition, fill: Placeholders) -> Compiler:
     )
 
 
+def _prefix(definition: Definition, fill: Placeholders, note: Note) -> tuple[str, ...]:
+    tools = definition.tools
+    # A shim file that sets the variable itself knows best.
+    return (
+        command_prefix(tools, fill, note) if tools and tools.variable not in definition.env else ()
+    )
+
+
 def _library(definition: Definition, fill: Placeholders) -> Path | None:
     found = fill.files(definition.library)
     if definition.library and not found:
@@ -137,27 +162,6 @@ def _library(definition: Definition, fill: Placeholders) -> Path | None:
             "install the shim's runtime, with its development files",
         )
     return found[0] if found else None
-
-
-def _architectures(
-    definition: Definition, asked: Sequence[str], fill: Placeholders
-) -> tuple[str, ...]:
-    table = definition.architectures
-    names = [name.strip() for value in asked for name in value.split(",")]
-    if table is None:
-        if names:
-            raise UserError(f"{definition.name} has no architectures", "drop --offload-arch")
-        return ()
-    for name in names:
-        if not _ARCHITECTURE.fullmatch(name):
-            raise UserError(f"{name!r} is no architecture", f"write it like {table.default[0]}")
-    for command in table.detect:
-        if not names and (done := processes.run(fill.words(command), seconds=20)).status == 0:
-            words = [word.replace(".", "") for word in done.output.split()]
-            # gfx000 is how ROCm lists the CPU.
-            found = [w for w in words if _ARCHITECTURE.fullmatch(w) and re.search("[1-9]", w)]
-            names = [table.prefix + name for name in found]
-    return tuple(dict.fromkeys(names or table.default))
 
 
 def _compiler_version(

@@ -4,11 +4,14 @@ import glob
 import os
 import shlex
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from conformance import processes
 from conformance.errors import UserError
 from conformance.toolchain.definition import Place
+
+Note = Callable[[str], None]
 
 _HOST_COMPILERS = {"c": ("CC", "cc", "gcc", "clang"), "c++": ("CXX", "c++", "g++", "clang++")}
 
@@ -17,7 +20,9 @@ class NotInstalledError(UserError):
     """The shim is not on this machine at all, as opposed to broken."""
 
 
-def locate(place: Place, given: Path | None, is_root: bool, guide: str) -> Path:
+def locate(
+    place: Place, given: Path | None, is_root: bool, guide: str, note: Note = lambda _: None
+) -> Path:
     """A folder that the user gave is taken or refused, never passed over."""
     if given is not None:
         if problem := _why_not(place, given):
@@ -25,12 +30,16 @@ def locate(place: Place, given: Path | None, is_root: bool, guide: str) -> Path:
                 f"{given} is not {place.what}: {problem}", "give its install prefix as --shim-root"
             )
         return given.resolve()
-    for folder in _candidates(place):
+    passed_over: list[str] = []
+    for folder in _candidates(place, passed_over.append):
         if not _why_not(place, folder):
+            for reason in dict.fromkeys(passed_over):
+                note(f"{reason.rstrip('.')}. Took {folder}")
             return folder.resolve()
     ways = [*(["give --shim-root"] if is_root else []), *(f"set {v}" for v in place.variables[:1])]
     install = f"install it ({guide})" if guide else "install it"
-    raise NotInstalledError(f"{place.what} was not found", ", or ".join([install, *ways]))
+    why = f" ({'; '.join(dict.fromkeys(passed_over))})" if passed_over else ""
+    raise NotInstalledError(f"{place.what} was not found{why}", ", or ".join([install, *ways]))
 
 
 def host_compiler(language: str) -> list[str]:
@@ -49,19 +58,59 @@ def host_compiler(language: str) -> list[str]:
     )
 
 
-def _candidates(place: Place) -> Iterator[Path]:
-    yield from (Path(os.environ[name]) for name in place.variables if os.environ.get(name))
-    for program in place.programs:
-        # Every hit on PATH: several shims have a hipcc, and chipStar has an nvcc too.
-        for folder in os.get_exec_path():
-            if found := shutil.which(program, path=folder):
+def is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises where access is denied.
+
+
+def lies_in(folder: Path, root: Path) -> bool:
+    """A link may lead into the prefix, or, in a prefix of links, out of it."""
+    return folder.is_relative_to(root) or folder.resolve().is_relative_to(root)
+
+
+def _candidates(place: Place, note: Note) -> Iterator[Path]:
+    yield from _named_by_variables(place, note)
+    # Every hit on PATH: several shims have a hipcc, and chipStar has an nvcc too.
+    for folder in os.get_exec_path():
+        for program in place.programs:
+            if not (found := shutil.which(program, path=folder)):
+                continue
+            if program in place.ask:
+                yield from _printed_by([found, *place.ask[program]], place, note)
+            else:
                 yield Path(found).resolve().parent.parent
                 yield Path(found).absolute().parent.parent
     yield from map(Path, place.folders)
 
 
+def _named_by_variables(place: Place, note: Note) -> Iterator[Path]:
+    for name in filter(os.environ.get, place.variables):
+        folder = Path(os.environ[name])
+        problem = _why_not(place, folder)
+        if not problem:
+            yield folder
+        elif name in place.binding and not is_folder(folder):
+            raise UserError(
+                f"{name} is {str(folder)!r}, but there is no such folder",
+                f"set it to where {place.what} is installed, or unset it",
+            )
+        elif name in place.binding or not is_folder(folder):
+            # Any other variable may rightly name another shim.
+            note(f"passed over {name}={folder}: {problem}")
+
+
+def _printed_by(command: list[str], place: Place, note: Note) -> Iterator[Path]:
+    done = processes.run(command)
+    lines = done.output.strip().splitlines() or ["it printed nothing"]
+    if done.status != 0:
+        note(f"passed over {shlex.join(command)}, which failed: {lines[0]:.300}")
+    elif problem := _why_not(place, Path(lines[-1])):
+        note(f"passed over {lines[-1]:.300}, from {shlex.join(command)}: {problem}")
+    else:
+        yield Path(lines[-1])
+
+
 def _why_not(place: Place, folder: Path) -> str:
-    if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises where access is denied.
+    if not is_folder(folder):
         return "there is no such folder"
     patterns = (f"{glob.escape(str(folder))}/{marker}" for marker in place.markers)
     if not any(map(glob.glob, patterns)):

@@ -39,6 +39,12 @@ class Toolchain(Headers):
     headers_hash: str
     identity: str
     """Changes with anything that could change a probe."""
+    command_prefix: tuple[str, ...] = ()
+    """Hides misleading variables. `compile` and `link` begin with it."""
+    has_default_architectures: bool = False
+    """None was asked for, and no GPU was found."""
+    notes: tuple[str, ...] = ()
+    """Where this may not be the installation that the user meant."""
 
     def architecture_flags(self, names: Sequence[str], foreign: bool = False) -> list[str]:
         table = self.definition.architectures
