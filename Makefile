@@ -4,6 +4,11 @@ OUT = out
 # For example: make run ARGS="--shim=rocm --no-device"
 ARGS ?=
 
+# An old Python comes with an old pip, whose own complaint is about a missing setup.py.
+is_new_enough = $(shell $(1) -c 'import sys; print("yes" * (sys.version_info >= (3, 11)))' 2>/dev/null)
+OLD_PYTHON = $(PYTHON) is not Python 3.11 or later. Fix: name one, as in make $(MAKECMDGOALS) PYTHON=python3.12
+OLD_VENV = .venv was made by a Python before 3.11. Fix: remove it, and give a newer one as PYTHON=python3.12
+
 .PHONY: run test lint report benchmark
 
 run: .venv/installed
@@ -30,6 +35,8 @@ benchmark: .venv/installed
 	$(BIN)/python -m benchmarks $(ARGS)
 
 .venv/installed: pyproject.toml
+	$(if $(call is_new_enough,$(PYTHON)),,$(error $(OLD_PYTHON)))
+	$(if $(wildcard $(BIN)/python),$(if $(call is_new_enough,$(BIN)/python),,$(error $(OLD_VENV))))
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable .
 	touch $@

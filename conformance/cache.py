@@ -1,6 +1,8 @@
 """A cache by content, which runs may share. An entry is whole and unchanged, or it is not there."""
 
 import contextlib
+import errno
+import fcntl
 import hashlib
 import os
 import shutil
@@ -24,6 +26,10 @@ DEFAULT_MEGABYTES = 2048
 _SEAL = ".seal"
 _ABANDONED_SECONDS = 24 * 3600
 _LOCK_POLL_SECONDS = 0.05
+_KERNEL_ENOTSUPP = (
+    524  # Some network file systems let it out, though the C library has no name for it.
+)
+_NO_LOCKS = {errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, _KERNEL_ENOTSUPP}
 
 
 def digest(*parts: object) -> str:
@@ -43,6 +49,20 @@ def tree_digests(folder: Path) -> dict[str, str]:
     return {str(path.relative_to(folder)): file_digest(path) for path in paths}
 
 
+def require_flock(folder: Path) -> None:
+    """filelock may go on with marker files instead, and wait for ever on those of a lost node."""
+    with tempfile.TemporaryFile(dir=folder) as trial:
+        try:
+            fcntl.flock(trial, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            if error.errno not in _NO_LOCKS:
+                raise
+            raise UserError(
+                f"the file system of {folder} cannot lock files (flock: {error.strerror})",
+                f"set {FOLDER_VARIABLE} to a folder on one that can, such as a local disk",
+            ) from None
+
+
 class Cache:
     def __init__(self, folder: Path | None = None) -> None:
         chosen = os.environ.get(FOLDER_VARIABLE) or platformdirs.user_cache_dir("hip-conformance")
@@ -56,6 +76,8 @@ class Cache:
         with self._explained():
             if not self._is_sound(entry):
                 entry.parent.mkdir(parents=True, exist_ok=True)
+                (self.folder / "locks").mkdir(exist_ok=True)
+                require_flock(self.folder / "locks")
                 with self._lock(entry).acquire(poll_interval=_LOCK_POLL_SECONDS):
                     if not self._is_sound(entry):
                         self._build(entry, build)
@@ -90,12 +112,14 @@ class Cache:
     def in_use(self) -> Iterator[None]:
         """Keeps other runs from evicting what this one uses, and trims the cache afterwards."""
         size_limit = _size_limit()
-        with self._explained(), self.scratch() as lease, filelock.FileLock(lease / "lease"):
-            try:
-                yield
-            finally:
-                if self.built:
-                    self._trim(size_limit, lease)
+        with self._explained(), self.scratch() as lease:
+            require_flock(lease)
+            with filelock.FileLock(lease / "lease"):
+                try:
+                    yield
+                finally:
+                    if self.built:
+                        self._trim(size_limit, lease)
 
     def _trim(self, size_limit: int, own_lease: Path) -> None:
         """Evicts the least recently used entries, except those used since a live run began."""

@@ -20,6 +20,7 @@ from conformance.run.station import Machine, Station
 from conformance.text import one_line
 from conformance.toolchain.definition import read_definition, shipped_names
 from conformance.toolchain.discover import discover
+from conformance.toolchain.host import require_linux
 from conformance.toolchain.model import Toolchain
 
 Progress = Callable[[str], None]
@@ -39,6 +40,7 @@ def open_session(
     controller: tuple[Machine, Path] | None = None,
 ) -> Iterator[Session]:
     """An xdist worker passes what its `controller` found, and so repeats no check."""
+    require_linux()
     cache = Cache()
     with cache.in_use(), cache.scratch() as folder:
         corpus = load_corpus(options.case_folders, cache)

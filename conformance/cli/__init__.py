@@ -1,17 +1,23 @@
 """The command line. Each module of this package is one command, a function named `command`."""
 
+import functools
 import importlib
 import io
 import pkgutil
 import signal
 import sys
 import traceback
+from collections.abc import Callable
 
 import typer
 
 from conformance import __version__
 from conformance.errors import UserError
 from conformance.results.gate import NOTHING_CONCLUDED
+from conformance.toolchain.host import require_linux
+
+# These would go on after a shim's refusal, and so repeat it for every shim.
+_TRYING_EVERY_SHIM = {"doctor"}
 
 
 def main() -> None:
@@ -22,7 +28,8 @@ def main() -> None:
     # Importing only the command that was asked for keeps start-up short.
     for name in asked or names:
         module = importlib.import_module(f"{__name__}.{name}")
-        app.command(name, **getattr(module, "SETTINGS", {}))(module.command)
+        command = _only_on_linux(module.command) if name in _TRYING_EVERY_SHIM else module.command
+        app.command(name, **getattr(module, "SETTINGS", {}))(command)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -34,6 +41,15 @@ def main() -> None:
     except Exception:  # Python's own status, 1, would read as a finding.
         traceback.print_exc()
         sys.exit(NOTHING_CONCLUDED)
+
+
+def _only_on_linux(command: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def checked(**options: object) -> None:
+        require_linux()
+        command(**options)
+
+    return checked
 
 
 def _print_version(asked: bool) -> None:

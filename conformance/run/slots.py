@@ -1,6 +1,7 @@
 """Caps the processes on a device, across the threads and the xdist workers of one run."""
 
 import contextlib
+import functools
 import itertools
 import time
 from collections.abc import Iterator
@@ -8,11 +9,16 @@ from pathlib import Path
 
 import filelock
 
+from conformance.cache import require_flock
+
 _POLL_SECONDS = 0.01
+# An xdist worker uses its controller's folder, which its own node may mount without locks.
+_require_flock_once = functools.cache(require_flock)
 
 
 @contextlib.contextmanager
 def device_slot(folder: Path, count: int) -> Iterator[None]:
+    _require_flock_once(folder)
     for number in itertools.cycle(range(count)):
         lock = filelock.FileLock(folder / f"slot-{number}", blocking=False)
         try:

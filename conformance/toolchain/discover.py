@@ -13,6 +13,7 @@ from conformance.toolchain import from_source
 from conformance.toolchain.architectures import asked_or_detected
 from conformance.toolchain.definition import Compiler, Definition, read_definition
 from conformance.toolchain.headers import headers_digest, own_headers
+from conformance.toolchain.host import require_linux
 from conformance.toolchain.locate import Note, locate
 from conformance.toolchain.model import Headers, Toolchain
 from conformance.toolchain.placeholders import Placeholders
@@ -93,6 +94,7 @@ def discover(shim: str, root: Path | None, architectures: Sequence[str], cache: 
 def _installed(
     shim: str, root: Path | None, cache: Cache, note: Note
 ) -> tuple[Definition, Placeholders, frozenset[str] | None]:
+    require_linux()
     definition, here = read_definition(shim)
     folders, implemented = {"here": here}, None
     if definition.source:
