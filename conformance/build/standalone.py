@@ -9,7 +9,7 @@ from conformance.build.compiler import Compiler
 from conformance.build.model import Settled, Survey
 from conformance.corpus.model import Case
 from conformance.errors import UserError
-from conformance.toolchain.locate import host_compiler
+from conformance.toolchain.locate import host_compiler, lies_in
 from conformance.verdicts import Verdict
 
 
@@ -18,6 +18,10 @@ def settle(case: Case, compiler: Compiler, survey: Survey) -> Settled:
     if case.standalone == "hip":
         built = compiler.object_file(key, lambda: case.code)
     elif case.standalone == "cmake":
+        if compiler.toolchain.is_build_tree:
+            return Settled(
+                Verdict.SKIPPED, "a build tree has no CMake package until it is installed"
+            )
         if not shutil.which("cmake"):
             return Settled(Verdict.SKIPPED, "CMake is not installed")
         built = compiler.cached(key, lambda folder: _with_cmake(case, compiler, folder))
@@ -41,18 +45,18 @@ def _on_host(case: Case, compiler: Compiler, host: list[str], folder: Path) -> s
 
 
 def _with_cmake(case: Case, compiler: Compiler, folder: Path) -> str:
-    root = compiler.toolchain.root
+    root, cmake = compiler.toolchain.root, [*compiler.toolchain.command_prefix, "cmake"]
     (folder / "main.cpp").write_text(case.code, "utf-8")
     (folder / "CMakeLists.txt").write_text(case.cmake, "utf-8")
     targets = ";".join(compiler.toolchain.architectures)
     settings = [f"-DCMAKE_PREFIX_PATH={root}", f"-DGPU_TARGETS={targets}"]
-    failure = compiler.run(["cmake", "-S.", "-Bbuild", *settings], folder)
+    failure = compiler.run([*cmake, "-S.", "-Bbuild", *settings], folder)
     if not failure:
         found = re.search(
             r"hip_DIR:\w+=(.*)", (folder / "build" / "CMakeCache.txt").read_text("utf-8")
         )
-        if found and not Path(found[1]).resolve().is_relative_to(root):
+        if found and not lies_in(Path(found[1]), root):
             failure = f"error: find_package(hip) found another HIP, in {found[1]}"
-    failure = failure or compiler.run(["cmake", "--build", "build"], folder)
+    failure = failure or compiler.run([*cmake, "--build", "build"], folder)
     shutil.rmtree(folder / "build", ignore_errors=True)
     return failure

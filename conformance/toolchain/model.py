@@ -1,7 +1,7 @@
 """A shim as it is installed on this machine."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
 from conformance.toolchain.definition import Definition
@@ -14,6 +14,10 @@ class Headers:
     definition: Definition
     include: Path
     host_flags: tuple[str, ...]
+    _: KW_ONLY
+    is_build_tree: bool = False
+    source_includes: tuple[Path, ...] = ()
+    """The folders of a build tree's source, which its compiler reads before `include`."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,12 @@ class Toolchain(Headers):
     headers_hash: str
     identity: str
     """Changes with anything that could change a probe."""
+    command_prefix: tuple[str, ...] = ()
+    """Hides misleading variables. `compile` and `link` begin with it."""
+    has_default_architectures: bool = False
+    """None was asked for, and no GPU was found."""
+    notes: tuple[str, ...] = ()
+    """Where this may not be the installation that the user meant."""
 
     def architecture_flags(self, names: Sequence[str], foreign: bool = False) -> list[str]:
         table = self.definition.architectures
