@@ -26,9 +26,8 @@ DEFAULT_MEGABYTES = 2048
 _SEAL = ".seal"
 _ABANDONED_SECONDS = 24 * 3600
 _LOCK_POLL_SECONDS = 0.05
-_KERNEL_ENOTSUPP = (
-    524  # Some network file systems let it out, though the C library has no name for it.
-)
+# Some network file systems let this out, though the C library has no name for it.
+_KERNEL_ENOTSUPP = 524
 _NO_LOCKS = {errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, _KERNEL_ENOTSUPP}
 
 

@@ -93,6 +93,13 @@ class Harness:
         path.chmod(0o755)
         return path
 
+    def preloading(self, source):
+        """The option that starts each probe under a library made from this C++."""
+        path = self.folder / f"preloaded-{next(self._numbers)}.so"
+        command = ["g++", "-shared", "-fPIC", "-w", "-xc++", "-", "-o", path]
+        subprocess.run(command, input=source.encode(), check=True)
+        return f"--launcher=env LD_PRELOAD={path}"
+
     def saved(self, run):
         path = self.folder / f"saved-{next(self._numbers)}.json"
         write_run(run, path)

@@ -55,8 +55,8 @@ def test_a_status_is_no_effect_however_it_is_dressed(corpus):
 
 def test_the_snapshots_hold_the_known_numbers_of_functions():
     runtime = [[f for f in api.functions if "rtc" not in f.header] for api in snapshots.every()]
-    assert [len(functions) for functions in runtime] == [379, 431, 466, 498]
-    assert len(snapshots.functions()) == 516
+    assert [len(functions) for functions in runtime][:5] == [379, 431, 466, 498, 533]
+    assert "other" not in {function.area for function in snapshots.functions().values()}
     assert snapshots.functions()["hipGetDeviceProperties"].symbol == "hipGetDevicePropertiesR0600"
 
 
@@ -67,6 +67,8 @@ def test_the_snapshots_hold_the_known_numbers_of_functions():
         ("hipStreamGetDevice", (5, 2), False),
         ("hipStreamGetDevice", (6, 0), True),
         ("hipLibraryUnload", (6, 4), False),
+        ("hipGreenCtxCreate", (7, 13), False),
+        ("hipGreenCtxCreate", (7, 15), True),
         ("hipExtLaunchKernel", (7, 2), False),
         ("hipMemcpy_spt", (7, 2), False),
     ],

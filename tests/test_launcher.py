@@ -84,3 +84,20 @@ def test_other_real_launchers_change_no_verdict(harness, launcher):
     chosen = [f"--case={case}" for case, _ in cases.values()]
     finished = harness.suite(*chosen, f"--launcher={launcher}", faults=",".join(cases))
     assert finished.verdicts == dict(cases.values()), finished.text
+
+
+@pytest.mark.parametrize("feed", ['text=$(cat); echo "$text"', "true"])
+def test_a_launcher_that_holds_or_drops_the_input_is_at_fault(harness, feed):
+    """As `flux run` without -u, which passes nothing on until the input ends."""
+    launcher = harness.script("holding", f'case $1 in env) exec "$@";; esac\n({feed}) | "$@"')
+    finished = harness.suite(*CASES, f"--launcher={launcher}", "--case-timeout=1")
+    assert finished.refused("the launcher", "standard input", "-u")
+    assert "no device" not in finished.text
+
+
+@pytest.mark.parametrize("change", ["-u BACK_END", "BACK_END=cpu", "-u HIP_PROBE_CHECK"])
+def test_a_launcher_must_pass_our_variables_on(harness, change):
+    backend = '{ name = "GPU", env = { BACK_END = "gpu" } }'
+    shim = harness.write("gpu.toml", f'extends = "builtin"\ndevices.backends = [{backend}]')
+    finished = harness.suite(*CASES, f"--launcher=env {change}", shim=shim, env={"KEY": "hunter2"})
+    assert finished.refused("the launcher", "drops or changes") and "hunter2" not in finished.text

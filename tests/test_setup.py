@@ -105,8 +105,8 @@ def test_another_library_in_the_way(harness):
 
 
 def test_a_mask_that_hides_everything(harness):
-    env = {"HIP_VISIBLE_DEVICES": "7"}
-    both_refuse(harness, "HIP_VISIBLE_DEVICES='7' hides", "--no-device", shim="builtin", env=env)
+    env = {"HIP_VISIBLE_DEVICES": "-1"}
+    both_refuse(harness, "HIP_VISIBLE_DEVICES='-1' hides", "--no-device", shim="builtin", env=env)
 
 
 def test_a_device_that_does_no_work(harness):

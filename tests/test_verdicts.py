@@ -2,6 +2,7 @@
 
 import pytest
 
+from conformance.api import snapshots
 from conformance.results.score import Standing, standings
 from tests.harness import ROOT
 
@@ -14,7 +15,7 @@ def test_the_sound_model_passes_and_is_labelled(full_run):
     assert not full_run.blamed
     assert full_run.run.shim.model and full_run.run.shim.device_count == 2
     assert "a model" in full_run.stdout
-    assert sum(result.is_presence for result in full_run.run.results) == 516
+    assert sum(result.is_presence for result in full_run.run.results) == len(snapshots.functions())
     assert full_run.verdicts["hipMemcpyPeerAsync/moves-data/across-devices"] == "pass"
     assert full_run.verdicts["hipFree/twice"] == "observed"
     assert full_run.verdicts["hipLaunchKernelGGL/runs-kernel"] == "skipped"

@@ -15,6 +15,7 @@ from conformance.toolchain.headers import foreign_header
 from conformance.toolchain.model import Toolchain
 
 _SOURCES = PACKAGE / "probes" / "sources"
+_OTHER_SHAPERS = ("probes/render.py", "probes/announce.py", "corpus/cpp.py", "toolchain/headers.py")
 _UNIT = "unit.cpp"
 _FAILURE = "failure.txt"
 _MACHINE_TROUBLE = re.compile(
@@ -49,7 +50,7 @@ class Compiler:
         self._jobs = threading.BoundedSemaphore(jobs)
         shapers = [*(PACKAGE / "probes").glob("*/*"), *PACKAGE.glob("build/*.py")]
         shapers = [p for p in shapers if p.parent.name != "__pycache__"]
-        shapers += [PACKAGE / "probes" / "render.py", PACKAGE / "toolchain" / "headers.py"]
+        shapers += [PACKAGE / name for name in _OTHER_SHAPERS]
         self.identity = digest(toolchain.identity, [file_digest(p) for p in sorted(shapers)])
 
     def object_file(self, key: object, source: Callable[[], str], name: str = _UNIT) -> Built:

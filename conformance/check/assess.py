@@ -112,14 +112,14 @@ def _subject(name: str, use: Use, own: list[Result], usage: Usage, run: Run) -> 
         what = f"{name} fails within it: {victim.summary}"
         yield Finding(Outlook.AT_RISK, name, victim.id, what, sites)
     cases = [result for result in own if not result.is_presence]
-    for result in cases:
-        if result.lacks in capabilities.needed_by([name], [name]):
-            outlook = Outlook.AT_RISK if use.is_optional else Outlook.BLOCKED
-            yield Finding(outlook, name, result.id, result.reason, sites)
-            return
     # A function may have no effect to see, as freeing an event has none.
     telling = [result for result in cases if result.effect and not result.edge] or cases
-    if not any(result.verdict is Verdict.PASS for result in telling):
+    if any(result.verdict is Verdict.PASS for result in telling):
+        return
+    if lacking := [r for r in telling if r.lacks in capabilities.needed_by([name], [name])]:
+        outlook = Outlook.AT_RISK if use.is_optional else Outlook.BLOCKED
+        yield Finding(outlook, name, lacking[0].id, lacking[0].reason, sites)
+    else:
         why = telling[0].summary if telling else "the run has no case of its behaviour"
         yield Finding(Outlook.NOT_MEASURED, name, telling[0].id if telling else "", why, sites)
 

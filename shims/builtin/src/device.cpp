@@ -149,6 +149,7 @@ hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int
         {hipDeviceAttributeClockRate, all.clockRate},
         {hipDeviceAttributeComputeCapabilityMajor, all.major},
         {hipDeviceAttributeConcurrentManagedAccess, all.concurrentManagedAccess},
+        {hipDeviceAttributeHostRegisterSupported, 1},
         {hipDeviceAttributeL2CacheSize, all.l2CacheSize},
         {hipDeviceAttributeManagedMemory, all.managedMemory},
         {hipDeviceAttributeMaxBlockDimX, all.maxThreadsDim[0]},
