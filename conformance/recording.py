@@ -8,11 +8,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from conformance import files
+from conformance.cache import digest
 from conformance.corpus.load import suite_of
 from conformance.results import privacy
 from conformance.results.baseline import Baseline
 from conformance.results.journal import Journal, earlier_results
-from conformance.results.model import Result, Run
+from conformance.results.model import Result, Run, Settings
 from conformance.results.runfile import write_run
 from conformance.session import Session
 
@@ -29,6 +30,12 @@ def heading_of(session: Session, selection: str = "", shard: tuple[int, int] | N
         selection=selection,
         shard=shard,
         launcher=shlex.join(options.launcher),
+        settings=Settings(
+            repeat=options.repeat,
+            case_timeout=options.timeout,
+            isolate=options.isolate,
+            launcher_digest=digest(options.launcher)[:16] if options.launcher else "",
+        ),
         environment=privacy.allowed_environment(
             [devices.mask, *devices.other_masks, *devices.recorded]
         ),

@@ -19,6 +19,35 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     got: str = ""
 
 
+Kind = Literal["observe", "refused", "unlaunched", "skip", "crash", "timeout", "error"]
+
+
+class Difference(Struct, frozen=True):
+    """The comparison that made an observation false."""
+
+    expression: str
+    got: str
+    expected: str
+
+
+class Event(Struct, frozen=True, omit_defaults=True):
+    """One thing that an attempt showed."""
+
+    kind: Kind
+    value: Value
+    """What was observed, the status that was refused, or in words what happened."""
+    function: str = ""
+    """The call in flight, or for an observation the last one that returned."""
+    name: str = ""
+    is_status: str = ""
+    """`status` or `rtc-status`, if the value is one."""
+    called: tuple[str, ...] = ()
+    """Every function that was entered before."""
+    difference: Difference | None = None
+    aliases: tuple[str, ...] = ()
+    """The shim's further names for the status."""
+
+
 class Result(Struct, frozen=True, omit_defaults=True):
     """One case on one shim. It repeats the case's claim, so that a run file stands alone."""
 
@@ -30,17 +59,27 @@ class Result(Struct, frozen=True, omit_defaults=True):
     call: str = ""
     """The call or expression at which the case went wrong."""
     got: str = ""
-    """What happened there, in words that stay the same from run to run. Baselines pin it."""
+    """What happened there."""
+    steady: str = ""
+    """The observation's own value, where `got` shows values that may change from run to run."""
     expected: str = ""
+    observation: str = ""
+    """The name of the observation that did not match."""
+    location: str = ""
+    """The case's file, and the line at which it went wrong."""
     reason: str = ""
     """Why a case was skipped, blocked, not built or not run."""
     blocked_by: str = ""
     lacks: str = ""
     """The capability for want of which it was skipped, or `execution`."""
+    missing_name: str = ""
+    """The constant or type, not in the shim's headers, for want of which it was skipped."""
     owed: bool = True
     """False when the fault is the lack of something that this shim need not have."""
     observed: dict[str, Value] = {}
-    """Every observation, kept unless the case passed."""
+    """The last value of each observation."""
+    trace: tuple[Event, ...] = ()
+    """All that the attempt showed, where `observed` does not say enough to judge it again."""
     attempts: tuple[Attempt, ...] = ()
     """Kept when they disagree."""
     output: str = ""
@@ -53,6 +92,15 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """The case observes something other than a status."""
     edge: bool = False
     """The case is about an error path or an edge, not about ordinary use."""
+    fingerprint: str = ""
+    """Of what was run."""
+    expectations: str = ""
+    """The fingerprint of what was expected."""
+
+    @property
+    def steady_got(self) -> str:
+        """What happened, in words that stay the same from run to run."""
+        return self.steady or self.got
 
     @property
     def is_presence(self) -> bool:
@@ -90,6 +138,8 @@ class Shim(Struct, frozen=True, omit_defaults=True):
     device_count: int = 0
     architectures: tuple[str, ...] = ()
     compiler: str = ""
+    optimisation: str = ""
+    """The -O flag with which the probes were built. Empty for the compiler's default."""
     library: str = ""
     library_hash: str = ""
     headers_hash: str = ""
@@ -109,7 +159,21 @@ class Shim(Struct, frozen=True, omit_defaults=True):
 class Suite(Struct, frozen=True, omit_defaults=True):
     version: str = ""
     digest: str = ""
-    """Of the cases, their helpers and the probe runtime: equal digests mean equal tests."""
+    """Of every case's fingerprints, and of the judge."""
+    judge: str = ""
+    """Of the code that gives the verdicts."""
+    ids: str = ""
+    """Of the list of every id, by which a run shows that it has them all."""
+
+
+class Settings(Struct, frozen=True):
+    """The options that can change a verdict."""
+
+    repeat: int
+    case_timeout: float
+    isolate: bool
+    launcher_digest: str
+    """Stands for the launcher's whole command, whose arguments may be private."""
 
 
 class Run(Struct, frozen=True, kw_only=True):
@@ -128,6 +192,8 @@ class Run(Struct, frozen=True, kw_only=True):
     shard: tuple[int, int] | None = None
     """This one, from 1, and how many there are."""
     launcher: str = ""
+    settings: Settings | None = None
+    """Runs of release 0.1.0 have none."""
     environment: dict[str, str] = {}
     results: tuple[Result, ...]
 

@@ -101,7 +101,9 @@ class Judge:
             return Judged(seen(Verdict.OBSERVED, got=_listed(observed)))
         for name in (name for name in case.expect if name not in observed):
             expected = expectations.describe(case.expect[name])
-            return Judged(seen(Verdict.FAIL, call=name, got="nothing", expected=expected))
+            return Judged(
+                seen(Verdict.FAIL, call=name, got="nothing", expected=expected, observation=name)
+            )
         return Judged(result_of(case, Verdict.PASS))
 
     def observations(self, trace: Trace) -> dict[str, Value]:
@@ -125,7 +127,7 @@ class Judge:
             accepted = expectations.accepted(case, event.name, self.version)
             expected = " or ".join(dict.fromkeys(map(expectations.describe, accepted)))
             call = case.observes[event.name]
-        facts = {"call": call, "got": got, "expected": expected}
+        facts = {"call": call, "got": got, "expected": expected, "observation": event.name}
         leaned_on = () if verdict is Verdict.UNSUPPORTED else event.called
         if other := _blocker(case, event, verdict):
             reason = f"blocked by {other}"

@@ -2,29 +2,14 @@
 
 import signal
 from dataclasses import dataclass, field
-from typing import Literal
 
-from conformance.results.model import Value
+from conformance.results.model import Event, Kind, Value
 from conformance.run.protocol import Record
+
+__all__ = ["FROM_OUTSIDE", "Event", "Kind", "Trace", "in_words", "signal_name"]
 
 _MOST_EVENTS = 1000
 FROM_OUTSIDE = {signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGXCPU}
-
-Kind = Literal["observe", "refused", "skip", "crash", "timeout", "error"]
-
-
-@dataclass(frozen=True)
-class Event:
-    kind: Kind
-    value: Value
-    """What was observed, the status that was refused, or in words what happened."""
-    function: str = ""
-    """The call in flight, or for an observation the last one that returned."""
-    name: str = ""
-    is_status: str = ""
-    """`status` or `rtc-status`, if the value is one."""
-    called: tuple[str, ...] = ()
-    """Every function that was entered before."""
 
 
 @dataclass
