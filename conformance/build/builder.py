@@ -1,5 +1,7 @@
 """Builds units, and sets apart the cases that do not build, so that they sink no others."""
 
+import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
@@ -13,6 +15,8 @@ from conformance.results.model import Shim
 from conformance.text import counted
 from conformance.toolchain.model import Toolchain
 from conformance.verdicts import Verdict
+
+_FLAG_VARIABLES = ("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "HIPCC_COMPILE_FLAGS_APPEND")
 
 
 class Builder:
@@ -60,16 +64,24 @@ class Builder:
         needs_control = control not in cases and any(case.has_kernels for case in cases)
         members = [*cases, control] if needs_control else cases
         helpers = {name: self.corpus.helpers[name] for case in cases for name in case.helpers}
-        can_clear = self.target.survey.presence["hipGetLastError"].verdict is Verdict.PASS
+        can_clear, can_peek = (
+            self.target.survey.presence[name].verdict is Verdict.PASS
+            for name in ("hipGetLastError", "hipPeekAtLastError")
+        )
         architectures = self._architectures(cases[0])
 
         def source() -> str:
             from conformance.probes import render  # A warm run has no need of Jinja.
 
             self.compiler.progress(f"compiling {cases[0].unit} ({counted(len(cases), 'case')})")
-            return render.unit(members, helpers, can_clear)
+            return render.unit(members, helpers, can_clear, can_peek)
 
-        key = ([(c.id, c.code, c.globals, c.headers) for c in members], helpers, can_clear)
+        key = (
+            [(c.id, c.code, c.globals, c.headers) for c in members],
+            helpers,
+            can_clear,
+            can_peek,
+        )
         flags = self.toolchain.architecture_flags(
             architectures, foreign=cases[0].architectures == "foreign"
         )
@@ -127,6 +139,7 @@ class Builder:
             hip_version=".".join(map(str, hip_version(found.constants))),
             architectures=toolchain.architectures,
             compiler=toolchain.compiler_version,
+            optimisation=_optimisation(toolchain),
             library=toolchain.library.name if toolchain.library else "",
             library_hash=toolchain.library_hash,
             headers_hash=toolchain.headers_hash,
@@ -135,3 +148,10 @@ class Builder:
         return Target(
             shim, found, definition.kernels, definition.devices, definition.hints, toolchain.env
         )
+
+
+def _optimisation(toolchain: Toolchain) -> str:
+    """hipcc and nvcc also take flags from variables, after their own."""
+    appended = (os.environ.get(name, "") for name in _FLAG_VARIABLES)
+    flags = re.findall(r"(?<!\S)-O\w*", " ".join([*toolchain.compile, *appended]))
+    return flags[-1] if flags else ""

@@ -18,6 +18,9 @@ class Settled(Struct, frozen=True, omit_defaults=True):
     blocked_by: str = ""
     owed: bool = True
     lacks: str = ""
+    missing_name: str = ""
+    faulty_line: tuple[str, int] | None = None
+    """`globals` or `code`, and how many lines into it a compile error lies."""
 
 
 class Program(Struct, frozen=True):

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from conformance.api import snapshots
 from conformance.api.model import parse_version
 from conformance.api.owed import why_not_owed
@@ -48,7 +50,7 @@ def after_failing(case: Case, failure: str, survey: Survey, helper: str = "") ->
         return Settled(Verdict.UNDECLARED, "not in the headers", output)
     for name in missing:
         if excuse := why_not_owed(name, hip_version(survey.constants)):
-            return _skipped(f"needs {name}: {excuse}")
+            return Settled(Verdict.SKIPPED, f"needs {name}: {excuse}", missing_name=name)
     if case.basis == "unspecified":
         return Settled(Verdict.OBSERVED, f"does not compile: {cause}", output)
     if helper:
@@ -60,9 +62,11 @@ def after_failing(case: Case, failure: str, survey: Survey, helper: str = "") ->
 
 def after_error_at(case: Case, line: int, failure: str, survey: Survey) -> Settled:
     """An error in a call of another function, whose signature differs here, is that function's."""
-    settled = after_failing(case, failure, survey)
     # As the unit's template lays a case out.
     lines = f"namespace\n{case.globals}\nrun\n{case.code}".split("\n")
+    code_begins = len(lines) - case.code.count("\n")
+    within = ("code", line - code_begins) if line >= code_begins else ("globals", line - 2)
+    settled = replace(after_failing(case, failure, survey), faulty_line=within)
     called = sorted(cpp.names("".join(lines[line - 1 : line])) & snapshots.functions().keys())
     is_about_a_name = bool(messages.missing_names(failure))
     if settled.verdict is not Verdict.BUILD_ERROR or is_about_a_name:
@@ -70,7 +74,7 @@ def after_error_at(case: Case, line: int, failure: str, survey: Survey) -> Settl
     if not called or case.function in called:
         return settled
     reason = f"a call of {called[0]} does not compile: {settled.reason}"
-    return Settled(Verdict.BLOCKED, reason, settled.output, blocked_by=called[0])
+    return replace(settled, verdict=Verdict.BLOCKED, reason=reason, blocked_by=called[0])
 
 
 def _missing_header(case: Case, header: str, toolchain: Toolchain) -> Settled:

@@ -151,10 +151,10 @@ def _behaviours(usage: Usage, run: Run) -> Iterator[Finding]:
 def _missing_constants(usage: Usage, run: Run) -> Iterator[Finding]:
     """A case that could not be built says which name the headers lack."""
     for result in run.results:
-        lacking = re.match(r"needs (\w+):", result.reason)
-        if lacking and (use := usage.uses.get(lacking[1])) and use.kind == "constant":
+        use = usage.uses.get(result.missing_name)
+        if use and use.kind == "constant":
             what = "not in the headers, so code that names it without a guard does not compile"
-            yield Finding(Outlook.BLOCKED, lacking[1], result.id, what, tuple(use.sites))
+            yield Finding(Outlook.BLOCKED, result.missing_name, result.id, what, tuple(use.sites))
 
 
 def _finding(outlook: Outlook, result: Result, sites: tuple[Site, ...], usage: Usage) -> Finding:

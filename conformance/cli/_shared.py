@@ -1,33 +1,60 @@
 """Options that several commands take."""
 
+import functools
+import inspect
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from types import GenericAlias
+from typing import Annotated, Any
 
 import typer
 
-Shim = Annotated[str, typer.Option("--shim", metavar="NAME|FILE", help="The shim.")]
-ShimRoot = Annotated[
-    Path | None, typer.Option("--shim-root", metavar="DIR", help="Where the shim is installed.")
-]
-Architectures = Annotated[
-    list[str] | None,
-    typer.Option("--offload-arch", metavar="ARCH", help="Build for this GPU. May be repeated."),
-]
-CaseFolders = Annotated[
-    list[Path] | None,
-    typer.Option("--cases", metavar="DIR", help="Also a folder of your own cases."),
-]
-BundleFolder = Annotated[
-    Path | None, typer.Option("--bundle", metavar="DIR", help="Use what `build` made.")
-]
-Launcher = Annotated[
-    str, typer.Option("--launcher", metavar="COMMAND", help="A prefix for every probe process.")
-]
-Jobs = Annotated[int, typer.Option("--jobs", metavar="N", help="Compilers at once.")]
+from conformance.flags import FLAGS, Flag, options_of
+
+Command = Callable[..., None]
+
+
+def _option(name: str) -> Any:
+    flag = FLAGS[name]
+    return typer.Option(
+        flag.flag, metavar=flag.metavar or None, help=f"{flag.help[0].upper()}{flag.help[1:]}."
+    )
+
+
+Shim = Annotated[str, _option("shim")]
+ShimRoot = Annotated[Path | None, _option("shim_root")]
+ShimVersion = Annotated[str, _option("shim_version")]
+Architectures = Annotated[list[str] | None, _option("architectures")]
+CaseFolders = Annotated[list[Path] | None, _option("case_folders")]
+BundleFolder = Annotated[Path | None, _option("bundle")]
+Launcher = Annotated[str, _option("launcher")]
+Jobs = Annotated[int, _option("jobs")]
 RunFiles = Annotated[
     list[Path], typer.Argument(metavar="RUN...", help="Run files, or the harness's JUnit XML.")
 ]
+
+
+def with_session_options(command: Command) -> Command:
+    """Gives a command every flag of a run, in place of its first parameter, an `Options`."""
+    own = list(inspect.signature(command).parameters.values())[1:]
+
+    @functools.wraps(command)
+    def with_flags(**given: Any) -> None:
+        command(options_of(given), **{p.name: given[p.name] for p in own if p.name in given})
+
+    parameters = [*map(_parameter, FLAGS.values()), *own]
+    # typer reads these two.
+    with_flags.__dict__["__signature__"] = inspect.Signature(parameters)
+    with_flags.__annotations__ = {p.name: p.annotation for p in parameters}
+    return with_flags
+
+
+def _parameter(flag: Flag) -> inspect.Parameter:
+    kind: Any = GenericAlias(list, flag.kind) if flag.repeats else flag.kind
+    annotation = Annotated[kind | None if flag.default is None else kind, _option(flag.option)]
+    how = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    return inspect.Parameter(flag.name, how, default=flag.default, annotation=annotation)
 
 
 def progress(message: str) -> None:

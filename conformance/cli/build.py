@@ -9,7 +9,15 @@ from msgspec.structs import replace
 from conformance import processes
 from conformance.build.bundle import check_destination, write_bundle
 from conformance.cache import Cache
-from conformance.cli._shared import Architectures, CaseFolders, Jobs, Shim, ShimRoot, progress
+from conformance.cli._shared import (
+    Architectures,
+    CaseFolders,
+    Jobs,
+    Shim,
+    ShimRoot,
+    ShimVersion,
+    progress,
+)
 from conformance.corpus.load import load_corpus, suite_of
 from conformance.options import CORES, Options
 from conformance.session import open_builder
@@ -23,7 +31,7 @@ def command(
     offload_arch: Architectures = None,
     cases: CaseFolders = None,
     jobs: Jobs = CORES,
-    shim_version: Annotated[str, typer.Option(help="The shim's release, for the table.")] = "",
+    shim_version: ShimVersion = "",
 ) -> None:
     """Build every probe into a bundle, with no GPU, for a machine with no compiler."""
     check_destination(out)

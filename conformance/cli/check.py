@@ -15,6 +15,7 @@ from conformance.cli._shared import CaseFolders
 from conformance.corpus.load import load_corpus
 from conformance.corpus.model import LANGUAGE
 from conformance.errors import UserError
+from conformance.history.review import review
 from conformance.results.gate import FAILED, PASSED
 from conformance.results.load import load_runs, published_runs
 from conformance.results.triage import not_the_shims, our_baselines
@@ -54,7 +55,8 @@ def command(
     if bool(paths) == bool(workload):
         raise UserError("check needs one thing to check", "give either paths or --workload")
     runs = load_runs([*(against or []), *more_runs] or published_runs())
-    everything = selection.everything(load_corpus(cases or [], Cache()))
+    corpus = load_corpus(cases or [], Cache())
+    everything = selection.everything(corpus)
     if workload:
         profile = read_profile(workload)
         check_names(profile, everything, workload)
@@ -64,9 +66,10 @@ def command(
     if save_profile:
         source = workload or " ".join(map(str, paths))
         files.write_atomically(save_profile, format_profile(usage, save_profile.stem, source))
+    evidence = [review(run, corpus).as_evidence for run in runs]
     answers = [
         (run, assess(usage, run, not_the_shims(run, baseline)))
-        for run, baseline in zip(runs, our_baselines(runs), strict=True)
+        for run, baseline in zip(evidence, our_baselines(runs), strict=True)
         if usage.uses or usage.behaviours
     ]
     print(_WRITERS[format](usage, answers))

@@ -9,6 +9,7 @@ from conformance.cache import Cache
 from conformance.check.profile import shipped_profiles
 from conformance.cli._shared import CaseFolders
 from conformance.corpus.load import load_corpus
+from conformance.history.review import review
 from conformance.results.load import load_runs, published_runs
 from conformance.results.score import confirmed_cases
 
@@ -21,8 +22,10 @@ def command(
     verbose: Annotated[bool, typer.Option("--verbose", help="Name what is not covered.")] = False,
 ) -> None:
     """Count what the cases cover, and how much of it real shims have confirmed."""
-    every, api = list(load_corpus(cases or [], Cache()).cases.values()), snapshots.functions()
-    confirmed = confirmed_cases(load_runs(runs or published_runs()))
+    corpus = load_corpus(cases or [], Cache())
+    every, api = list(corpus.cases.values()), snapshots.functions()
+    reviews = [review(run, corpus) for run in load_runs(runs or published_runs())]
+    confirmed = confirmed_cases([one.current for one in reviews])
     scored = [case for case in every if case.basis != "unspecified"]
     effects = [case for case in scored if case.effects and case.function in api]
     tested = {case.function for case in effects}

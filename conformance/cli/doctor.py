@@ -1,10 +1,11 @@
+import dataclasses
 import textwrap
 
 import typer
 
-from conformance.cli._shared import Architectures, BundleFolder, Launcher, Shim, ShimRoot
+from conformance.cli._shared import with_session_options
 from conformance.errors import UserError
-from conformance.options import Options, parse_launcher
+from conformance.options import Options
 from conformance.recording import heading_of
 from conformance.results.gate import NOTHING_CONCLUDED, PASSED
 from conformance.results.labels import described
@@ -14,26 +15,14 @@ from conformance.toolchain.diagnose import overridden_variables
 from conformance.toolchain.locate import NotInstalledError
 
 
-def command(
-    shim: Shim = "",
-    shim_root: ShimRoot = None,
-    offload_arch: Architectures = None,
-    bundle: BundleFolder = None,
-    launcher: Launcher = "",
-) -> None:
+@with_session_options
+def command(options: Options) -> None:
     """List the shims, each with the first thing wrong and its fix. Exits 2 if none works."""
-    works = False
+    works, shim, bundle = False, options.shim, options.bundle
     for name in [shim] if shim or bundle else [*real_shims(), "builtin"]:
         notes = overridden_variables(read_definition(name)[0]) if name else []
-        options = Options(
-            shim=name,
-            shim_root=shim_root,
-            architectures=tuple(offload_arch or ()),
-            bundle=bundle,
-            launcher=parse_launcher(launcher),
-        )
         try:
-            with open_session(options) as session:
+            with open_session(dataclasses.replace(options, shim=name)) as session:
                 print(f"{name or bundle}: works: {described(heading_of(session))}")
                 works = True
         except NotInstalledError as error:

@@ -5,17 +5,9 @@ import typer
 from conformance import selection
 from conformance.api import snapshots
 from conformance.api.model import STATUS_TYPES
-from conformance.cli._shared import (
-    Architectures,
-    BundleFolder,
-    CaseFolders,
-    Launcher,
-    Shim,
-    ShimRoot,
-    progress,
-)
+from conformance.cli._shared import progress, with_session_options
 from conformance.errors import UserError
-from conformance.options import Options, parse_launcher
+from conformance.options import Options
 from conformance.recording import heading_of
 from conformance.results.labels import described
 from conformance.run.sabotage import sabotage
@@ -23,13 +15,9 @@ from conformance.session import open_session
 from conformance.text import counted
 
 
+@with_session_options
 def command(
-    shim: Shim = "",
-    shim_root: ShimRoot = None,
-    offload_arch: Architectures = None,
-    bundle: BundleFolder = None,
-    launcher: Launcher = "",
-    cases: CaseFolders = None,
+    options: Options,
     only: Annotated[
         list[str] | None,
         typer.Option("--case", "--function", metavar="ID", help="Only this case or function."),
@@ -39,14 +27,6 @@ def command(
     ] = 95,
 ) -> None:
     """Make each function hollow, then falsify its status, and see whether its cases notice."""
-    options = Options(
-        shim=shim,
-        shim_root=shim_root,
-        architectures=tuple(offload_arch or ()),
-        bundle=bundle,
-        launcher=parse_launcher(launcher),
-        case_folders=tuple(cases or ()),
-    )
     with open_session(options, progress) as session:
         everything = selection.everything(session.corpus)
         chosen = selection.named(everything, only) if only else everything

@@ -6,9 +6,12 @@ from pathlib import PurePosixPath
 import msgspec
 
 from conformance.api import snapshots
-from conformance.api.model import RTC_HEADER, STATUS_TYPES
+from conformance.api.model import RTC_HEADER
 from conformance.corpus import capabilities, cpp, expectations, work
+from conformance.corpus.effects import LAST_ERROR_FUNCTIONS, effects
 from conformance.corpus.model import LAUNCH, Case, Written
+
+__all__ = ["LAST_ERROR_FUNCTIONS", "derive"]
 
 _DEVICE_CODE = {"__global__", "__device__", "__constant__", "__managed__"}
 # Nearly all the cost of a unit is that of HIP's headers, so small folders share one.
@@ -18,7 +21,6 @@ _SHARED_UNITS = {
     "images": {"array", "texture"},
     "modules": {"module", "rtc"},
 }
-LAST_ERROR_FUNCTIONS = {"hipGetLastError", "hipPeekAtLastError", "hipExtGetLastError"}
 
 
 def derive(
@@ -51,7 +53,7 @@ def derive(
         calls=tuple(calls),
         has_kernels=has_kernels,
         observes=observes,
-        effects=tuple(name for name in written.expect if _is_effect(written, name, observes)),
+        effects=effects(written, observes),
     )
     is_all_work, resting = work.rests_on_work(case, helpers)
     return msgspec.structs.replace(case, is_all_work=is_all_work, rests_on_work=tuple(resting))
@@ -74,18 +76,6 @@ def _observations(written: Written) -> dict[str, str]:
             label, _, expression = code[opening.end() : closing.start()].partition(",")
             found[label.strip()] = " ".join(expression.split())
     return found
-
-
-def _is_effect(written: Written, name: str, observes: Mapping[str, str]) -> bool:
-    """A status stays one when it is compared, or cast to a number."""
-    if expectations.statuses(written.expect[name]):
-        return False
-    api = snapshots.functions()
-    return not any(
-        expectations.STATUS_NAME.fullmatch(used)
-        or (used in api and api[used].returns in STATUS_TYPES and used not in LAST_ERROR_FUNCTIONS)
-        for used in cpp.names(observes.get(name, ""))
-    )
 
 
 def _unit(written: Written, file: PurePosixPath, own_unit: bool, has_kernels: bool) -> str:

@@ -17,19 +17,30 @@ _VENDOR_MACRO = re.compile(
 
 
 def lint(corpus: Corpus) -> list[str]:
-    """Every problem, as `file: id: problem`."""
+    """Every problem, as `file:line: id: problem`."""
     problems = [
-        f"{case.file}: {case.id}: {problem}"
+        f"{case.place.of(*_named_in(problem))}: {case.id}: {problem}"
         for case in corpus.cases.values()
         for rule in _CASE_RULES
         for problem in rule(case)
     ]
     problems += [
-        f"helpers/{name}.h: {problem}"
+        f"helpers/{name}.h:{_line_of(problem, code)}: {problem}"
         for name, code in corpus.helpers.items()
         for problem in [*_vendor_names(code), *_dropped_statuses(code), *_unknown_calls(code)]
     ]
     return [*problems, *_circular_basic_cases(corpus)]
+
+
+def _named_in(problem: str) -> list[str]:
+    """The observations, functions and macros that a problem is about."""
+    return re.findall(r"(?<=')\w+(?=')|\b(?:hip|cu|CU|CHIP|__)\w+", problem)
+
+
+def _line_of(problem: str, code: str) -> int:
+    named = _named_in(problem)[:1]
+    start = next((token.start() for token in cpp.tokens(code) if token[0] in named), 0)
+    return code.count("\n", 0, start) + 1
 
 
 def _metadata(case: Case) -> Iterator[str]:
@@ -124,4 +135,6 @@ def _circular_basic_cases(corpus: Corpus) -> Iterator[str]:
     try:
         graphlib.TopologicalSorter(leans_on).prepare()
     except graphlib.CycleError as error:
-        yield f"basic cases lean on each other: {' <- '.join(error.args[1])}"
+        circle = error.args[1]
+        first = next(c for c in corpus.cases.values() if c.basic and c.function == circle[0])
+        yield f"{first.place.of()}: basic cases lean on each other: {' <- '.join(circle)}"

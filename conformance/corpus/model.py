@@ -57,6 +57,19 @@ class Written(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     cmake: str = ""
 
 
+class Place(Struct, frozen=True):
+    """Where a case is written."""
+
+    path: str = ""
+    line: int = 0
+    lines: dict[str, int] = {}
+    """Those of its observations and calls, and the first of `globals` and of `code`."""
+
+    def of(self, *names: str) -> str:
+        """`path:line` of the first of these that has a line, or else of the case."""
+        return f"{self.path}:{next(filter(None, map(self.lines.get, names)), self.line)}"
+
+
 class Case(Written, frozen=True, kw_only=True):
     """A written case with all that is derived from its code."""
 
@@ -78,6 +91,10 @@ class Case(Written, frozen=True, kw_only=True):
     """Nothing in it can be judged on a device that executes nothing."""
     rests_on_work: tuple[str, ...] = ()
     """The observations that only a device which executes can get right."""
+    place: Place = Place()
+    fingerprint: str = ""
+    expectations: str = ""
+    """The fingerprint of `expect` and `before`."""
 
     @property
     def runs_alone(self) -> bool:
@@ -100,6 +117,8 @@ class Corpus(Struct, frozen=True):
     digest: str
     setup: dict[str, Case]
     """What the harness asks of a shim before any case."""
+    judge: str = ""
+    """The fingerprint of the code that gives the verdicts."""
 
     def case(self, case_id: str) -> Case:
         return self.cases.get(case_id) or self.setup[case_id]

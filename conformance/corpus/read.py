@@ -10,11 +10,13 @@ from typing import Any
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance import files
 from conformance.corpus import capabilities, cpp
 from conformance.corpus.derive import derive
 from conformance.corpus.model import CASE_FORMAT, Bounds, Case, Written
+from conformance.corpus.places import case_texts
 from conformance.errors import UserError, suggestion
 
 MOST_FAMILY_MEMBERS = 10_000
@@ -37,18 +39,21 @@ class _CaseFile(Struct, forbid_unknown_fields=True):
 
 
 def read_cases(
-    path: Path, shown_as: PurePosixPath, helpers: Mapping[str, frozenset[str]]
+    path: Path, shown_as: PurePosixPath, helpers: Mapping[str, frozenset[str]], named: str = ""
 ) -> list[Case]:
+    """Failures give `named` as the file. It holds no more of the path than a run may publish."""
     document = files.read_toml(path, _CaseFile, CASE_FORMAT)
+    text = files.read_text(path, files.MOST_TOML_BYTES)
+    texts = case_texts(named or str(shown_as), text, len(document.case))
     cases = []
-    for number, table in enumerate(document.case, start=1):
-        place = f"{path}: case {table.get('name', number)!r:.80}"
+    for number, (table, own) in enumerate(zip(document.case, texts, strict=True), start=1):
+        place = f"{path}:{own.first_line}: case {table.get('name', number)!r:.80}"
         for member in _members({"function": path.stem} | table, place):
             case = derive(
                 files.convert(member, Written, place), shown_as, document.own_unit, helpers
             )
             _check(case, place)
-            cases.append(case)
+            cases.append(replace(case, place=own.place(case.observes, case.calls)))
     return cases
 
 

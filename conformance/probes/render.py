@@ -6,15 +6,22 @@ from typing import Any
 from conformance.api import snapshots
 from conformance.api.model import RTC_HEADER, Function
 from conformance.corpus import cpp, expectations
+from conformance.corpus.effects import LAST_ERROR_FUNCTIONS
 from conformance.corpus.model import Case
 from conformance.data_files import PACKAGE
 from conformance.probes.announce import announced
+from conformance.probes.comparisons import helper_with_values, with_values
 from conformance.templates import environment
 
 _TEMPLATES = environment(PACKAGE / "probes" / "templates")
 
 
-def unit(cases: Sequence[Case], helpers: Mapping[str, str], can_clear_errors: bool) -> str:
+def unit(
+    cases: Sequence[Case],
+    helpers: Mapping[str, str],
+    can_clear_errors: bool,
+    can_peek: bool = False,
+) -> str:
     headers = sorted({header for case in cases for header in case.headers})
     return _render(
         "unit.cpp.j2",
@@ -23,6 +30,8 @@ def unit(cases: Sequence[Case], helpers: Mapping[str, str], can_clear_errors: bo
         headers=headers,
         uses_rtc=RTC_HEADER in headers,
         can_clear_errors=can_clear_errors,
+        can_peek=can_peek,
+        last_error_functions=LAST_ERROR_FUNCTIONS,
         announced=announced,
     )
 
@@ -45,6 +54,7 @@ def reproducer(case: Case, helpers: Mapping[str, str], commands: Sequence[str]) 
         names=cpp.names("\n".join([case.globals, case.code, *used.values()])),
         expected={name: expectations.describe(e) for name, e in case.expect.items()},
         commands=commands,
+        comparing=_comparing(case, used),
     )
 
 
@@ -53,5 +63,16 @@ def link_reproducer(function: Function, command: str) -> str:
     return _render("link_repro.cpp.j2", function=function, command=command, version=version)
 
 
+def _comparing(case: Case, helpers: Mapping[str, str]) -> str:
+    """The C++ that remembers values, if the case compares any."""
+    code = [with_values(case.globals + case.code), *map(helper_with_values, helpers.values())]
+    if not cpp.names("\n".join(code)) & {"compared", "term", "same", "within_ulps"}:
+        return ""
+    header = (PACKAGE / "probes" / "sources" / "probe_values.h").read_text("utf-8")
+    return header[header.index("namespace probe") :]
+
+
 def _render(template: str, **values: Any) -> str:
-    return _TEMPLATES.get_template(template).render(values)
+    return _TEMPLATES.get_template(template).render(
+        values, with_values=with_values, helper_with_values=helper_with_values
+    )

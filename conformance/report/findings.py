@@ -28,7 +28,7 @@ def findings(table: Table, column: Column) -> list[Result]:
         return -weight, not is_wrong, result.verdict in ABSENT, result.edge, result.id
 
     faults = [r for r in column.run.results if r.is_fault and r.verdict is not Verdict.BLOCKED]
-    faults = [result for result in faults if result.id not in column.elsewhere]
+    faults = [result for result in faults if column.mark(result.id) is result.verdict]
     chosen: list[Result] = []
     for result in sorted(faults, key=rank):
         reason = column.baseline.reason(result)
@@ -45,5 +45,6 @@ def uncharged(column: Column) -> dict[tuple[Elsewhere, str], list[str]]:
     """The cases that went wrong through no known fault of the shim, by where and why."""
     groups = defaultdict(list)
     for case_id, where in column.elsewhere.items():
-        groups[where, column.baseline.reason(column.results[case_id])].append(case_id)
+        if case_id not in column.outdated:
+            groups[where, column.baseline.reason(column.results[case_id])].append(case_id)
     return dict(sorted(groups.items()))

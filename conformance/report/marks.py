@@ -36,6 +36,8 @@ _LOOKS: dict[Verdict | Standing | Elsewhere, tuple[str, str]] = {
     Standing.UNTESTED: ("?", "unmeasured"),
     Verdict.SKIPPED: ("»", "unmeasured"),
     Verdict.ERROR: ("!", "unmeasured"),
+    Standing.OUTDATED: ("↺", "unmeasured"),
+    Standing.PARTIAL: ("◔", "unmeasured"),
     Standing.NOT_MEASURED: ("·", "unmeasured"),
 }
 _MEANINGS = {

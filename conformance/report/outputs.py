@@ -30,7 +30,7 @@ _FOLDER = PACKAGE / "report" / "templates"
 
 def report_files(paths: Sequence[Path], corpus: Corpus) -> dict[str, str | bytes]:
     runs = load_runs(paths)
-    table = build_table(runs, our_baselines(runs), load_runs(published_runs()))
+    table = build_table(runs, our_baselines(runs), load_runs(published_runs()), corpus)
     slugs = [re.sub(r"[^a-z0-9]+", "-", c.label.lower())[:80].strip("-") for c in table.columns]
     badges = [f"badges/{name}.svg" for name in made_unique([s or "shim" for s in slugs], "-")]
     shared = {"table": table, "definition": DEFINITION, "marks": MARKS, "marked": marked}

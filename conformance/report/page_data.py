@@ -16,7 +16,7 @@ _MOST_TEXT = 1500
 def page_data(table: Table, corpus: Corpus) -> dict[str, Any]:
     return {
         "marks": {name: mark._asdict() for name, mark in MARKS.items()},
-        "columns": [_column(column, corpus) for column in table.columns],
+        "columns": [_column(column) for column in table.columns],
         "areas": [
             {"name": area, "functions": [_function(row, table, corpus) for row in rows]}
             for area, rows in table.areas.items()
@@ -35,14 +35,13 @@ def page_data(table: Table, corpus: Corpus) -> dict[str, Any]:
     }
 
 
-def _column(column: Column, corpus: Corpus) -> dict[str, Any]:
+def _column(column: Column) -> dict[str, Any]:
     return {
         "label": column.label,
         "shim": shlex.quote(f"--shim={column.run.shim.name}"),
         "noDevice": column.run.no_device,
         "noExecution": column.run.no_execution,
         "substituted": column.run.shim.substituted[:_MOST_TEXT],
-        "sameSuite": column.run.suite.digest == corpus.digest,
     }
 
 
@@ -77,11 +76,13 @@ def _cell(column: Column, case_id: str) -> str | dict[str, str]:
     result = column.results.get(case_id)
     if result is None:
         return "not-measured"
-    if result.verdict is Verdict.PASS:
-        return result.verdict
+    mark = column.mark(case_id)
+    if mark is Verdict.PASS:
+        return mark
     facts = {
-        "verdict": column.mark(case_id),
-        "measured": result.verdict if case_id in column.elsewhere else "",
+        "verdict": mark,
+        "measured": "" if mark is result.verdict else result.verdict,
+        "location": result.location,
         "call": result.call,
         "got": result.got,
         "expected": result.expected,

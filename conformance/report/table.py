@@ -1,16 +1,18 @@
 """Runs side by side: what every form of the report shows."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-
-from msgspec.structs import replace
 
 from conformance.api import snapshots
 from conformance.api.owed import listed_reason
 from conformance.check.assess import Assessment, assess
 from conformance.check.profile import Profile, shipped_profiles, usage_of
 from conformance.corpus import capabilities
+from conformance.corpus.load import load_corpus
+from conformance.corpus.model import Corpus
+from conformance.history.review import Reviewed, review
+from conformance.report.standings import Shown, shown_standings
 from conformance.results.baseline import Baseline
 from conformance.results.labels import caveats, labels
 from conformance.results.model import Result, Run
@@ -18,13 +20,12 @@ from conformance.results.score import (
     Score,
     Standing,
     confirmed_cases,
-    score,
     scored_functions,
-    standings,
     why_unscored,
 )
 from conformance.results.triage import Elsewhere, not_the_shims
-from conformance.verdicts import FAULTS, Verdict
+from conformance.text import counted
+from conformance.verdicts import Verdict
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,10 @@ class Column:
     """Gives the reasons for known faults. It never changes a verdict."""
     score: Score | None
     results: dict[str, Result]
-    standings: dict[str, Standing | Verdict | Elsewhere]
+    standings: dict[str, Shown]
     elsewhere: dict[str, Elsewhere]
     """The faults that are not charged to the shim, by case id."""
+    outdated: frozenset[str] = frozenset()
 
     @property
     def facts(self) -> list[str]:
@@ -49,6 +51,7 @@ class Column:
             "" if shim.model else shim.backend,
             "no device" if self.run.no_device else shim.device,
             *caveats(self.run),
+            counted(len(self.outdated), "outdated result") if self.outdated else "",
             self.run.date[:10],
         ]
         return [fact for fact in facts if fact]
@@ -70,10 +73,12 @@ class Column:
         known = capabilities.every()
         return [known[n].description if n in known else n for n in sorted(self.run.shim.lacking)]
 
-    def standing(self, function: str) -> Standing | Verdict | Elsewhere:
+    def standing(self, function: str) -> Shown:
         return self.standings.get(function, Standing.NOT_MEASURED)
 
-    def mark(self, case_id: str) -> Standing | Verdict | Elsewhere:
+    def mark(self, case_id: str) -> Shown:
+        if case_id in self.outdated:
+            return Standing.OUTDATED
         result = self.results.get(case_id)
         return self.elsewhere.get(case_id) or (result.verdict if result else Standing.NOT_MEASURED)
 
@@ -97,45 +102,67 @@ class Table:
 
     @property
     def mixes_suites(self) -> bool:
-        return len({column.run.suite for column in self.columns}) > 1
+        """Where results have fingerprints, each cell says for itself whether it is outdated."""
+        runs = [column.run for column in self.columns]
+        is_unmarked = any(not result.fingerprint for run in runs for result in run.results)
+        return is_unmarked and len({run.suite for run in runs}) > 1
 
 
-def build_table(runs: Sequence[Run], baselines: Sequence[Baseline], evidence: list[Run]) -> Table:
-    """`evidence` confirms cases too, without being shown."""
-    scored = scored_functions(runs)
+def build_table(
+    runs: Sequence[Run],
+    baselines: Sequence[Baseline],
+    evidence: list[Run],
+    corpus: Corpus | None = None,
+) -> Table:
+    """`evidence` confirms cases too, without being shown. Each run is held against `corpus`."""
+    corpus = corpus or load_corpus()
+    reviews = [review(run, corpus) for run in runs]
+    runs, scored = [one.run for one in reviews], _scored(reviews, corpus)
     columns = [
-        _column(label, run, known, scored)
-        for label, run, known in zip(labels(runs), runs, baselines, strict=True)
+        _column(label, one, known, scored, corpus)
+        for label, one, known in zip(labels(runs), reviews, baselines, strict=True)
     ]
     areas = _areas(runs, scored)
+    measured = [(one.as_evidence, c.elsewhere) for one, c in zip(reviews, columns, strict=True)]
     return Table(
         columns,
         areas,
         {
-            area: [_area_score(column, own) for column in columns]
+            area: [_score(column.standings, own) if column.score else None for column in columns]
             for area, rows in areas.items()
             if (own := [row.name for row in rows if row.name in scored])
         },
-        [
-            (p, [assess(usage_of(p), c.run, c.elsewhere) for c in columns])
-            for p in shipped_profiles()
-        ],
-        confirmed_cases([*runs, *evidence]),
+        [(p, [assess(usage_of(p), *one) for one in measured]) for p in shipped_profiles()],
+        confirmed_cases(
+            [one.current for one in (*reviews, *(review(r, corpus) for r in evidence))]
+        ),
     )
 
 
-def _column(label: str, run: Run, baseline: Baseline, scored: frozenset[str]) -> Column:
-    """A function whose only faults lie elsewhere shows where. It still does not conform."""
+def _scored(reviews: Sequence[Reviewed], corpus: Corpus) -> frozenset[str]:
+    """Today's functions with an effect case, also those that an older run knows nothing of."""
+    missed = (
+        corpus.cases.get(case_id) for one in reviews for case_id in one.unmeasured | one.outdated
+    )
+    added = {case.function for case in missed if case and case.effects}
+    return scored_functions([one.current for one in reviews]) | (
+        added & snapshots.functions().keys()
+    )
+
+
+def _column(
+    label: str, reviewed: Reviewed, baseline: Baseline, scored: frozenset[str], corpus: Corpus
+) -> Column:
+    run = reviewed.run
     elsewhere = not_the_shims(run, baseline)
-    own = standings(replace(run, results=tuple(r for r in run.results if r.id not in elsewhere)))
-    shown: dict[str, Standing | Verdict | Elsewhere] = dict(own)
-    for result in (result for result in run.results if result.id in elsewhere):
-        subject = "" if result.basis == "unspecified" else result.function
-        for function in filter(None, [subject, result.blocked_by]):
-            if own.get(function) not in (*FAULTS, Standing.BLOCKS):
-                shown[function] = elsewhere[result.id]
+    shown = shown_standings(reviewed, elsewhere, corpus)
+    found = _score(shown, scored) if scored and not why_unscored(run) else None
     results = {result.id: result for result in run.results}
-    return Column(label, run, baseline, score(run, scored), results, shown, elsewhere)
+    return Column(label, run, baseline, found, results, shown, elsewhere, reviewed.outdated)
+
+
+def _score(shown: Mapping[str, Shown], functions: Collection[str]) -> Score:
+    return Score(sum(shown.get(name) is Standing.CONFORMS for name in functions), len(functions))
 
 
 def _areas(runs: Sequence[Run], scored: frozenset[str]) -> dict[str, list[FunctionRow]]:
@@ -150,8 +177,3 @@ def _areas(runs: Sequence[Run], scored: frozenset[str]) -> dict[str, list[Functi
         untested = listed_reason("untested", name) if name in api and name not in scored else ""
         areas[area].append(FunctionRow(name, area, own, untested))
     return dict(sorted(areas.items()))
-
-
-def _area_score(column: Column, functions: list[str]) -> Score | None:
-    conforming = sum(column.standing(name) is Standing.CONFORMS for name in functions)
-    return Score(conforming, len(functions)) if column.score else None

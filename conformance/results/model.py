@@ -45,7 +45,7 @@ class Event(Struct, frozen=True, omit_defaults=True):
     """Every function that was entered before."""
     difference: Difference | None = None
     aliases: tuple[str, ...] = ()
-    """The shim's further names for the status."""
+    """Every name that the shim has for the status."""
 
 
 class Result(Struct, frozen=True, omit_defaults=True):

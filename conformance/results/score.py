@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from conformance.api import snapshots
 from conformance.results.gate import is_narrowed, why_inconclusive
+from conformance.results.listing import has_every_id
 from conformance.results.model import Result, Run
 from conformance.verdicts import ABSENT, HARMLESS, Verdict
 
@@ -31,6 +32,8 @@ class Standing(StrEnum):
     LINKS = "links"
     ANSWERS = "answers"
     UNTESTED = "untested"
+    OUTDATED = "outdated"
+    PARTIAL = "partial"
     NOT_MEASURED = "not-measured"
 
 
@@ -40,6 +43,8 @@ STANDING_MEANINGS = {
     Standing.LINKS: "Declared and links; its behaviour was not measured",
     Standing.ANSWERS: "No fault in its answers, on a device that executes nothing",
     Standing.UNTESTED: "No fault was seen, but no effect was observed either",
+    Standing.OUTDATED: "Measured with a case that has changed since, so it does not count",
+    Standing.PARTIAL: "No fault was seen, but the run lacks some of today's cases",
     Standing.NOT_MEASURED: "The run has no result for it",
 }
 
@@ -77,7 +82,8 @@ def why_unscored(run: Run) -> str:
         return "no device"
     if run.no_execution:
         return "nothing was executed"
-    return why_inconclusive(run) or ("part of the suite" if is_narrowed(run) else "")
+    is_part = is_narrowed(run) or not has_every_id(run)
+    return why_inconclusive(run) or ("part of the suite" if is_part else "")
 
 
 def score(run: Run, among: Collection[str] | None = None) -> Score | None:
@@ -89,7 +95,7 @@ def score(run: Run, among: Collection[str] | None = None) -> Score | None:
 
 
 def confirmed_cases(runs: Sequence[Run]) -> frozenset[str]:
-    """A case is confirmed once a real shim has passed it."""
+    """A case is confirmed once a real shim has passed it. Give only current results."""
     results = (result for run in runs if not run.shim.model for result in run.results)
     return frozenset(result.id for result in results if result.verdict is Verdict.PASS)
 

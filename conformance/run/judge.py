@@ -1,18 +1,20 @@
 """Gives one attempt its verdict. The first thing that went wrong decides."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
+
+from msgspec.structs import replace
 
 from conformance.api import snapshots
 from conformance.api.model import Version
 from conformance.build.model import Settled
-from conformance.corpus import capabilities, expectations
+from conformance.corpus import capabilities, expectations, fingerprints
 from conformance.corpus.model import LAUNCH, Case
-from conformance.results.model import EXECUTION, Result, Value, presence_id
-from conformance.run.trace import Event, Trace
-from conformance.verdicts import Verdict
+from conformance.results.model import EXECUTION, Event, Result, Value, presence_id
+from conformance.run import stored
+from conformance.run.trace import Trace
+from conformance.verdicts import HARMLESS, Verdict
 
 NOT_EXECUTED = Settled(
     Verdict.SKIPPED, "rests on work that this device does not execute", lacks=EXECUTION
@@ -32,6 +34,8 @@ class Judged:
 
 
 def result_of(case: Case, verdict: Verdict, **facts: Any) -> Result:
+    if verdict not in HARMLESS:
+        facts.setdefault("location", case.place.of(facts.get("observation", "")))
     return Result(
         case.id,
         case.function,
@@ -42,11 +46,16 @@ def result_of(case: Case, verdict: Verdict, **facts: Any) -> Result:
         source=case.source,
         effect=bool(case.effects or case.standalone),
         edge=case.edge,
+        fingerprint=case.fingerprint,
+        expectations=case.expectations,
         **facts,
     )
 
 
 def settled_result(case: Case, settled: Settled) -> Result:
+    part, offset = settled.faulty_line or ("", 0)
+    line = case.place.lines.get(part)
+    is_placed = settled.verdict not in HARMLESS
     return result_of(
         case,
         settled.verdict,
@@ -54,7 +63,9 @@ def settled_result(case: Case, settled: Settled) -> Result:
         output=settled.output,
         blocked_by=settled.blocked_by,
         lacks=settled.lacks,
+        missing_name=settled.missing_name,
         owed=settled.owed,
+        **({"location": f"{case.place.path}:{line + offset}"} if line and is_placed else {}),
     )
 
 
@@ -73,6 +84,7 @@ def presence_result(function: str, settled: Settled) -> Result:
         reason=settled.reason,
         owed=settled.owed,
         claim="Is declared, and links",
+        fingerprint=fingerprints.of_presence(function),
     )
 
 
@@ -85,29 +97,42 @@ class Judge:
     """The capabilities that the device says it lacks."""
 
     def __call__(self, case: Case, trace: Trace) -> Judged:
-        observed = self.observations(trace)
-        seen = partial(result_of, case, observed=observed, output=trace.output)
-        for event in trace.events:
+        events = stored.named(trace.events, self.constants)
+        return self.of_events(case, events, trace.output)
+
+    def of_events(self, case: Case, events: Sequence[Event], output: str = "") -> Judged:
+        """For events whose statuses have their names, as those of a stored result have."""
+        judged = self._decided(case, events)
+        if judged.result.verdict is Verdict.SKIPPED:
+            return judged
+        output = "" if judged.result.verdict is Verdict.PASS else output
+        kept = replace(stored.kept_in(judged.result, events), output=output)
+        return Judged(kept, judged.leaned_on, judged.is_about_effect)
+
+    def observations(self, trace: Trace) -> dict[str, Value]:
+        return stored.observations(stored.named(trace.events, self.constants))
+
+    def _decided(self, case: Case, events: Sequence[Event]) -> Judged:
+        for event in events:
             if event.kind == "error":
-                return Judged(seen(Verdict.ERROR, reason=event.value))
-        for event in trace.events:
+                return Judged(result_of(case, Verdict.ERROR, reason=event.value))
+        unlaunched = None
+        for event in events:
             if event.kind == "skip":
                 return Judged(result_of(case, Verdict.SKIPPED, reason=event.value))
             if not self.executes and _rests_on_work(case, event):
                 return Judged(settled_result(case, NOT_EXECUTED))
-            if event.kind != "observe" or not self._matches(case, event):
-                return self._excused(case, event) or self._fault(case, event, seen)
+            if event.kind == "unlaunched":
+                unlaunched = unlaunched or event
+            elif event.kind != "observe" or not self._matches(case, event):
+                return self._excused(case, event) or self._fault(case, event, events, unlaunched)
+        observed = stored.observations(events)
         if case.basis == "unspecified":
-            return Judged(seen(Verdict.OBSERVED, got=_listed(observed)))
+            return Judged(result_of(case, Verdict.OBSERVED, got=_listed(observed)))
         for name in (name for name in case.expect if name not in observed):
-            expected = expectations.describe(case.expect[name])
-            return Judged(
-                seen(Verdict.FAIL, call=name, got="nothing", expected=expected, observation=name)
-            )
+            facts = {"call": name, "got": "nothing", "expected": self._expected(case, name)}
+            return Judged(result_of(case, Verdict.FAIL, observation=name, **facts))
         return Judged(result_of(case, Verdict.PASS))
-
-    def observations(self, trace: Trace) -> dict[str, Value]:
-        return {e.name: self._shown(e) for e in trace.events if e.kind == "observe"}
 
     def _excused(self, case: Case, event: Event) -> Judged | None:
         """A device may refuse a call that needs what it said it lacks."""
@@ -116,52 +141,58 @@ class Judge:
             return Judged(settled_result(case, for_want_of(min(lacks))))
         return None
 
-    def _fault(self, case: Case, event: Event, seen: partial[Result]) -> Judged:
-        got, expected, call = expectations.show(self._shown(event)), "", event.function
+    def _fault(
+        self, case: Case, event: Event, events: Sequence[Event], unlaunched: Event | None
+    ) -> Judged:
+        facts = self._facts(case, event)
+        if unlaunched and event.name in case.effects:
+            # The data is wrong only because its kernel never ran.
+            got = f"{stored.shown(unlaunched)}, so the kernel never ran"
+            steady = expectations.show(stored.shown(event))
+            facts |= {"call": LAUNCH, "got": got, "steady": steady, "expected": "hipSuccess"}
+            event = unlaunched
         verdict = {"crash": Verdict.CRASH, "timeout": Verdict.TIMEOUT}.get(event.kind, Verdict.FAIL)
-        if got == _NOT_SUPPORTED and event.is_status:
+        if event.is_status and stored.shown(event) == _NOT_SUPPORTED:
             verdict = Verdict.UNSUPPORTED
-        if event.kind == "refused":
-            expected = "HIPRTC_SUCCESS" if event.is_status == "rtc-status" else "hipSuccess"
-        elif event.kind == "observe":
-            accepted = expectations.accepted(case, event.name, self.version)
-            expected = " or ".join(dict.fromkeys(map(expectations.describe, accepted)))
-            call = case.observes[event.name]
-        facts = {"call": call, "got": got, "expected": expected, "observation": event.name}
+        facts["location"] = case.place.of(event.name, event.function)
         leaned_on = () if verdict is Verdict.UNSUPPORTED else event.called
         if other := _blocker(case, event, verdict):
-            reason = f"blocked by {other}"
-            return Judged(
-                seen(Verdict.BLOCKED, blocked_by=other, reason=reason, **facts), leaned_on
-            )
+            facts |= {"blocked_by": other, "reason": f"blocked by {other}"}
+            return Judged(result_of(case, Verdict.BLOCKED, **facts), leaned_on)
         if case.basis == "unspecified":
-            before = _listed(seen.keywords["observed"])
-            return Judged(seen(Verdict.OBSERVED, got=", ".join(filter(None, [before, got]))))
+            seen = filter(None, [_listed(stored.observations(events)), facts["got"]])
+            return Judged(result_of(case, Verdict.OBSERVED, got=", ".join(seen)))
         others = tuple(name for name in leaned_on if name != case.function)
-        return Judged(seen(verdict, **facts), others, event.name in case.effects)
+        return Judged(result_of(case, verdict, **facts), others, event.name in case.effects)
+
+    def _facts(self, case: Case, event: Event) -> dict[str, str]:
+        """Where it went wrong, and how."""
+        got = expectations.show(stored.shown(event))
+        if event.kind == "refused":
+            success = "HIPRTC_SUCCESS" if event.is_status == "rtc-status" else "hipSuccess"
+            return {"call": event.function, "got": got, "expected": success}
+        if event.kind != "observe":
+            return {"call": event.function, "got": got}
+        facts = {"call": case.observes[event.name], "observation": event.name}
+        if values := event.difference:
+            # A helper's own comparison would mean nothing to a reader of the case.
+            if values.expression and values.expression in facts["call"]:
+                facts["call"] = values.expression
+            return facts | {"got": values.got, "expected": values.expected, "steady": got}
+        return facts | {"got": got, "expected": self._expected(case, event.name)}
+
+    def _expected(self, case: Case, name: str) -> str:
+        accepted = expectations.accepted(case, name, self.version)
+        return " or ".join(dict.fromkeys(map(expectations.describe, accepted)))
 
     def _matches(self, case: Case, event: Event) -> bool:
         def equals(choice: Value) -> bool:
-            if event.is_status:
-                return isinstance(choice, str) and self.constants.get(choice) == event.value
-            return choice == event.value
+            return choice in event.aliases if event.is_status else choice == event.value
 
         return event.name not in case.expect or any(
-            expectations.holds(expectation, event.value, equals)
+            expectations.holds(expectation, stored.number_or_text(event), equals)
             for expectation in expectations.accepted(case, event.name, self.version)
         )
-
-    def _shown(self, event: Event) -> Value:
-        """Codes are named from the shim's own values: its hipGetErrorName may be what is wrong."""
-        if isinstance(event.value, float) and not math.isfinite(event.value):
-            return str(event.value)  # JSON has no such numbers.
-        if not event.is_status:
-            return event.value
-        is_rtc = event.is_status == "rtc-status"
-        for name in snapshots.status_names():
-            if name.startswith("HIPRTC") == is_rtc and self.constants.get(name) == event.value:
-                return name
-        return f"status {event.value}"
 
 
 def _rests_on_work(case: Case, event: Event) -> bool:

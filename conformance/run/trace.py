@@ -3,7 +3,7 @@
 import signal
 from dataclasses import dataclass, field
 
-from conformance.results.model import Event, Kind, Value
+from conformance.results.model import Difference, Event, Kind, Value
 from conformance.run.protocol import Record
 
 __all__ = ["FROM_OUTSIDE", "Event", "Kind", "Trace", "in_words", "signal_name"]
@@ -63,6 +63,12 @@ class Trace:
                     self._in_flight.reverse()
             case ("observe", name, function, kind, text):
                 self._report(("observe", name, text), "observe", function, name, kind, text)
+            case ("differs", name, function, *parts) if len(parts) == 3:
+                difference = Difference(*(str(_value("text", part)) for part in parts))
+                identity = ("observe", name, "0")
+                self._report(identity, "observe", function, name, "bool", "0", difference)
+            case ("unlaunched", function, text):
+                self._report(record, "unlaunched", function, "", "status", text)
             case ("refused", function, kind, text):
                 self._report(record, "refused", function, "", kind, text)
             case ("skip", text):
@@ -91,7 +97,14 @@ class Trace:
             self.events.append(Event("skip", "a second process cannot be started here"))
 
     def _report(
-        self, identity: Record, event: Kind, function: str, name: str, kind: str, text: str
+        self,
+        identity: Record,
+        event: Kind,
+        function: str,
+        name: str,
+        kind: str,
+        text: str,
+        difference: Difference | None = None,
     ) -> None:
         if identity in self._seen:
             return
@@ -99,7 +112,9 @@ class Trace:
             self._seen.add(identity)
             status = kind if kind.endswith("status") else ""
             value = _value(kind, text)
-            self.events.append(Event(event, value, function, name, status, tuple(self._called)))
+            self.events.append(
+                Event(event, value, function, name, status, tuple(self._called), difference)
+            )
         elif self.events[-1].kind != "error":
             self.note("error", f"the case observes more than {_MOST_EVENTS} different values")
 

@@ -17,9 +17,10 @@
 #include <vector>
 
 #include "probe_runtime.h"
+#include "probe_values.h"
 
 // Reports a value: a status, a bool, a number, an enum or text.
-#define OBSERVE(name, ...) probe::observe(#name, (__VA_ARGS__))
+#define OBSERVE(name, ...) probe::observe(#name, ((void)probe::agreed(), (__VA_ARGS__)))
 // Ends the case unless the call succeeds.
 #define REQUIRE(...) probe::require((__VA_ARGS__), /*stop=*/true)
 // REQUIRE for destructors: a failure is reported, and the case goes on.
@@ -32,10 +33,12 @@
   probe::left(probe::enter_after(awaited, #function) ? function(__VA_ARGS__) : probe::Hollow{})
 #define ANNOUNCE_LAUNCH_AFTER(awaited, ...)                  \
   do {                                                       \
+    const probe::LaunchWatch launch_watch;                   \
     if (probe::enter_after(awaited, "hipLaunchKernelGGL")) { \
       hipLaunchKernelGGL(__VA_ARGS__);                       \
     }                                                        \
     probe::leave(/*may_have_set_error=*/true);               \
+    launch_watch.report();                                   \
   } while (false)
 // The same for a call that the harness cannot see, such as one that a macro makes.
 #define ANNOUNCE(function, ...) \
@@ -69,6 +72,28 @@ struct Status<hiprtcResult> {
 };
 #endif
 
+// A launch returns nothing, so its refusal shows only as a new last error.
+class LaunchWatch {
+ public:
+  // Off in the cases that are about the last error, which must see it untouched.
+  static inline bool is_on = false;
+
+  void report() const {
+    const long long error = last_error();
+    if (earlier_ == 0 && error != 0) unlaunched(error);
+  }
+
+ private:
+  static long long last_error() {
+#ifdef PROBE_CAN_PEEK
+    if (is_on) return static_cast<long long>(hipPeekAtLastError());
+#endif
+    return 0;
+  }
+
+  const long long earlier_ = last_error();
+};
+
 template <typename Argument>
 Argument&& ready(Argument&& argument) {
   argument_is_ready();
@@ -101,7 +126,9 @@ void observe(const char* name, T value) {
   if constexpr (Status<T>::kind != nullptr) {
     report_signed(name, Status<T>::kind, static_cast<long long>(value));
   } else if constexpr (std::is_same_v<T, bool>) {
-    report_signed(name, "bool", value);
+    const Difference& noted = difference();
+    if (value || noted.got.empty()) return report_signed(name, "bool", value);
+    report_difference(name, noted.expression.c_str(), noted.got.c_str(), noted.expected.c_str());
   } else if constexpr (std::is_floating_point_v<T>) {
     report_real(name, value);
   } else if constexpr (std::is_unsigned_v<T>) {

@@ -174,9 +174,9 @@ bool is_sabotaged(const char* how, const char* function) {
   return strcmp(function, victim) == 0 && strcmp(how, sabotage) == 0;
 }
 
-void encode_hex(const char* text, char* hex) {
+void encode_hex(const char* text, char* hex, int longest = kLongestText) {
   hex[0] = '\0';
-  for (int i = 0; i < kLongestText && text[i]; ++i) {
+  for (int i = 0; i < longest && text[i]; ++i) {
     snprintf(hex + 2 * i, 3, "%02x", static_cast<unsigned char>(text[i]));
   }
 }
@@ -226,6 +226,18 @@ void report_text(const char* name, const char* text) {
   encode_hex(text ? text : "(null)", hex);
   emit("observe %s %s text %s", name, last_call, hex);
 }
+
+void report_difference(const char* name, const char* expression, const char* got,
+                       const char* expected) {
+  constexpr int kLongestPart = kLongestText / 3;
+  char hex[3][2 * kLongestPart + 1];
+  encode_hex(expression, hex[0], kLongestPart);
+  encode_hex(got, hex[1], kLongestPart);
+  encode_hex(expected, hex[2], kLongestPart);
+  emit("differs %s %s %s %s %s", name, last_call, hex[0], hex[1], hex[2]);
+}
+
+void unlaunched(long long status) { emit("unlaunched %s %lld", last_call, status); }
 
 void refused(const char* kind, long long status, bool stop) {
   emit("refused %s %s %lld", last_call, kind, status);

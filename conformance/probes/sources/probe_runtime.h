@@ -25,6 +25,10 @@ void report_signed(const char* name, const char* kind, long long value);
 void report_unsigned(const char* name, unsigned long long value);
 void report_real(const char* name, double value);
 void report_text(const char* name, const char* text);
+// Reports `false`, with the comparison that made it so.
+void report_difference(const char* name, const char* expression, const char* got,
+                       const char* expected);
+void unlaunched(long long status);
 void refused(const char* kind, long long status, bool stop);
 void skip(const char* reason);
 

@@ -6,7 +6,7 @@ const toggled = new Set();
 const MOST_FUNCTIONS_OPENED = 25;
 const NOT_A_RESULT = [
   "not-measured", "skipped", "error", "blocked", "untested", "links", "answers",
-  "emulator", "driver", "build", "untraced",
+  "emulator", "driver", "build", "untraced", "outdated", "partial",
 ];
 let target = "";
 
@@ -54,6 +54,7 @@ function showCase(one, index) {
     ["Claim", one.claim],
     ["Basis", one.source && one.basis + (one.unconfirmed ? ", unconfirmed" : "")],
     ["Source", one.source],
+    ["Written in", cell.location],
     ["At", cell.call],
     ["Got", cell.verdict === "pass" ? "what was expected" : cell.got],
     ["Expected", cell.expected || one.expects],
@@ -61,7 +62,7 @@ function showCase(one, index) {
     ["Attempts", cell.attempts],
     ["Triage", cell.triage && `${cell.triage} (model-labelled)`],
     ["Output", cell.output, true],
-    [column.sameSuite ? "Probe" : "Probe (of another suite version)", one.probe, true],
+    [cell.verdict === "outdated" ? "Probe (as it is today)" : "Probe", one.probe, true],
     ["Reproduce", commands.join("\n"), true],
   ]);
 }

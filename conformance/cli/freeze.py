@@ -1,0 +1,8 @@
+from conformance.corpus.load import listing, load_corpus
+from conformance.results.listing import Release, format_release
+
+
+def command() -> None:
+    """Print the suite's ids and fingerprints, as a release keeps them in cases/releases/."""
+    corpus = load_corpus()
+    print(format_release(Release(corpus.digest, listing(corpus))), end="")

@@ -1,0 +1,1 @@
+"""Results that last: holds a stored run against the suite as it is today."""

@@ -1,0 +1,35 @@
+"""What a function's cell shows, once age and triage are taken into account."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from conformance.corpus.model import Corpus
+from conformance.history.review import Reviewed
+from conformance.results.score import Standing, standings
+from conformance.results.triage import Elsewhere
+from conformance.verdicts import FAULTS, Verdict
+
+Shown = Standing | Verdict | Elsewhere
+
+
+def shown_standings(
+    reviewed: Reviewed, elsewhere: Mapping[str, Elsewhere], corpus: Corpus
+) -> dict[str, Shown]:
+    """A current fault of the shim comes first. Anything that is left out keeps its function from
+    conforming, so that a run gains neither from its age nor from its triage."""
+    current = reviewed.current
+    own = standings(
+        replace(current, results=tuple(r for r in current.results if r.id not in elsewhere))
+    )
+    shown: dict[str, Shown] = dict(own)
+    for case in (corpus.cases[i] for i in reviewed.unmeasured if i in corpus.cases):
+        if own.get(case.function) is Standing.CONFORMS and case.basis != "unspecified":
+            shown[case.function] = Standing.PARTIAL
+    for result in reviewed.run.results:
+        mark = Standing.OUTDATED if result.id in reviewed.outdated else elsewhere.get(result.id)
+        subject = "" if result.basis == "unspecified" else result.function
+        for function in filter(None, [subject, result.blocked_by]):
+            if mark and own.get(function) not in (*FAULTS, Standing.BLOCKS):
+                shown[function] = mark
+    return shown
