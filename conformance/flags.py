@@ -56,9 +56,10 @@ FLAGS = {
 
 def options_of(given: Mapping[str, Any]) -> Options:
     """`given` has the values of some or all of the flags, by their names."""
-    values = {
+    values: dict[str, Any] = {
         option: tuple(given[flag.name] or ()) if flag.repeats else given[flag.name]
         for option, flag in FLAGS.items()
         if flag.name in given
     }
-    return Options(**values | {"launcher": parse_launcher(given.get("launcher", ""))})
+    values["launcher"] = parse_launcher(given.get("launcher", ""))
+    return Options(**values)

@@ -67,8 +67,8 @@ def test_a_reproducer_shows_them_too(failing):
 @pytest.mark.parametrize(
     "text",
     [
-        "globals = '''\nint fine;\nint broken = no_such_name;\n'''\ncode = 'OBSERVE(x, hipInit(0));'",
-        "globals = 'int fine;'\ncode = '''\nOBSERVE(x, hipInit(0));\nint broken = no_such_name;\n'''",
+        "globals = '''\nint a;\nint b = no_such_name;\n'''\ncode = 'OBSERVE(x, hipInit(0));'",
+        "globals = 'int a;'\ncode = '''\nOBSERVE(x, hipInit(0));\nint b = no_such_name;\n'''",
     ],
 )
 def test_a_compile_error_names_its_line(harness, text):

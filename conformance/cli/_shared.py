@@ -52,7 +52,8 @@ def with_session_options(command: Command) -> Command:
 
 def _parameter(flag: Flag) -> inspect.Parameter:
     kind: Any = GenericAlias(list, flag.kind) if flag.repeats else flag.kind
-    annotation = Annotated[kind | None if flag.default is None else kind, _option(flag.option)]
+    kind = kind | None if flag.default is None else kind
+    annotation: Any = Annotated[kind, _option(flag.option)]
     how = inspect.Parameter.POSITIONAL_OR_KEYWORD
     return inspect.Parameter(flag.name, how, default=flag.default, annotation=annotation)
 

@@ -42,6 +42,8 @@ def derive(
     given = msgspec.structs.asdict(written)
     given["headers"] = tuple(sorted({*written.headers, *([RTC_HEADER] if uses_rtc else [])}))
     given["edge"] = written.edge or any(map(expectations.demands_failure, written.expect.values()))
+    if written.needs == "two-devices":
+        given["conditions"] = written.conditions | {"devices": "two"}
     given["requires"] = tuple(sorted({*written.requires, *implied}))
     case = Case(
         **given,

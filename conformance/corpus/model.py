@@ -45,6 +45,7 @@ class Written(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     since: HipVersion = "0"
     headers: tuple[Annotated[str, Meta(pattern=r"^hip/[\w/.]+\Z")], ...] = ()
     needs: Needs = "device"
+    conditions: dict[str, str] = {}
     requires: tuple[str, ...] = ()
     basic: bool = False
     edge: bool = False

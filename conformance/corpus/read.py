@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance import files
-from conformance.corpus import capabilities, cpp
+from conformance.corpus import capabilities, conditions, cpp
 from conformance.corpus.derive import derive
 from conformance.corpus.model import CASE_FORMAT, Bounds, Case, Written
 from conformance.corpus.places import case_texts
@@ -75,6 +75,9 @@ def _members(table: dict[str, Any], place: str) -> Iterator[dict[str, Any]]:
             raise UserError(
                 f"{place}: {error}", "correct the template, or add the parameter to 'each'"
             ) from None
+        drawn = {k: v for row in rows for k, v in row.get(conditions.DRAWN, {}).items()}
+        if drawn and isinstance(member.setdefault("conditions", {}), dict):
+            member["conditions"] |= drawn
         variants = [str(row["name"]) for row in rows if "name" in row]
         if isinstance(member.get("name"), str):
             member["name"] = "/".join([member["name"], *variants])
@@ -82,9 +85,13 @@ def _members(table: dict[str, Any], place: str) -> Iterator[dict[str, Any]]:
 
 
 def _axes(each: Any, place: str) -> list[list[dict[str, Any]]]:
-    """`each` is one list of tables, or several whose every combination is a member."""
-    is_product = isinstance(each, list) and each and isinstance(each[0], list)
-    axes = files.convert(each if is_product else [each], list[list[dict[str, Any]]], place)
+    """`each` is one list of tables, or several whose every combination is a member.
+
+    The name of a condition stands for its table.
+    """
+    is_product = isinstance(each, list) and each and isinstance(each[0], list | str)
+    given = files.convert(each if is_product else [each], list[list[dict[str, Any]] | str], place)
+    axes = [conditions.axis(one, place) if isinstance(one, str) else one for one in given]
     if not all(axes):
         raise UserError(f"{place}: 'each' has an empty list", "add a member, or remove it")
     return axes
@@ -114,6 +121,7 @@ def _check(case: Case, place: str) -> None:
         raise UserError(f"{place}: its brackets do not balance", "close every ( [ and {")
     if case.name == "links":
         raise UserError(f"{place}: the name 'links' is taken by the presence probe", "rename it")
+    conditions.check(case.conditions, place)
     for name in (name for name in case.requires if name not in capabilities.every()):
         raise UserError(f"{place}: requires {name!r:.60}", suggestion(name, capabilities.every()))
     if case.standalone:

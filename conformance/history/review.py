@@ -80,5 +80,6 @@ def _reworded(result: Result, case: Case) -> Result:
         source=case.source,
         effect=bool(case.effects or case.standalone),
         edge=case.edge,
+        conditions=case.conditions,
         expectations=case.expectations,
     )

@@ -92,6 +92,8 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """The case observes something other than a status."""
     edge: bool = False
     """The case is about an error path or an edge, not about ordinary use."""
+    conditions: dict[str, str] = {}
+    """Those under which the case uses its function, such as the kind of memory."""
     fingerprint: str = ""
     """Of what was run."""
     expectations: str = ""

@@ -46,6 +46,7 @@ def result_of(case: Case, verdict: Verdict, **facts: Any) -> Result:
         source=case.source,
         effect=bool(case.effects or case.standalone),
         edge=case.edge,
+        conditions=case.conditions,
         fingerprint=case.fingerprint,
         expectations=case.expectations,
         **facts,
