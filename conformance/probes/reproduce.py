@@ -8,7 +8,7 @@ from conformance.corpus.model import Case, Corpus
 from conformance.errors import UserError, suggestion
 from conformance.probes import render
 from conformance.results.model import presence_id
-from conformance.run.backends import backends_to_try
+from conformance.toolchain.backends import backends_to_try
 from conformance.toolchain.model import Toolchain
 
 

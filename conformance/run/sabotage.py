@@ -3,18 +3,33 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from typing import Protocol
 
 from msgspec import Struct
 
 from conformance.api import snapshots
 from conformance.api.owed import listed_reason
-from conformance.corpus.model import LANGUAGE, LAUNCH, Case
+from conformance.build.model import Programs
+from conformance.corpus.model import LANGUAGE, LAUNCH, Case, Corpus
 from conformance.errors import UserError
 from conformance.results.baseline import Baseline
 from conformance.run.judge import Judged
 from conformance.run.runner import Runner
-from conformance.session import Session
+from conformance.run.station import Station
 from conformance.verdicts import Verdict
+
+
+class OpenShim(Protocol):
+    """What sabotage needs of a `Session`, which belongs to a later stage."""
+
+    @property
+    def corpus(self) -> Corpus: ...
+
+    @property
+    def programs(self) -> Programs: ...
+
+    @property
+    def station(self) -> Station: ...
 
 
 class Sabotaged(Struct, frozen=True):
@@ -32,7 +47,7 @@ class Outcome(Struct, frozen=True):
     """Whether each passing case of the kernel language notices a launch that does nothing."""
 
 
-def sabotage(session: Session, case_ids: Collection[str]) -> Outcome:
+def sabotage(session: OpenShim, case_ids: Collection[str]) -> Outcome:
     api, corpus = snapshots.functions(), session.corpus
     cases = [c for c in corpus.cases.values() if c.function in api or c.area == LANGUAGE]
     cases = [c for c in cases if not c.standalone and c.id in case_ids]
