@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from conformance.build.model import Program
 from conformance.corpus.model import Case
-from conformance.run.judge import Judged
+from conformance.run.attempts import is_surprising
+from conformance.run.judge import Judged, result_of
 from conformance.run.station import Station
 from conformance.run.trace import Trace
-from conformance.verdicts import HARMLESS, Verdict
+from conformance.verdicts import Verdict
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Outcome:
     was_tainted: bool = False
     """An earlier case of its process stopped halfway, so this may not be its own answer."""
     was_abandoned: bool = False
+    after: tuple[Case, ...] = ()
+    """The cases that ran before it in its process."""
 
     @property
     def is_surprise(self) -> bool:
@@ -25,8 +28,7 @@ class Outcome:
 
 
 def is_surprise(judged: Judged) -> bool:
-    """A plain refusal is none: it leaves the process as it was."""
-    return judged.result.verdict not in HARMLESS and judged.result.got != "hipErrorNotSupported"
+    return is_surprising(judged.result)
 
 
 def run_batch(
@@ -50,6 +52,14 @@ def run_batch(
             waiting += [done[: len(done) // 2], done[len(done) // 2 :]]
 
 
+def replay(station: Station, program: Program, outcome: Outcome) -> Judged:
+    """Tries a case again after the same cases. It is skipped if one of those now surprises."""
+    last = _one_process(station, program, [*outcome.after, outcome.case])[0][-1]
+    if last.case is outcome.case:
+        return last.judged
+    return Judged(result_of(outcome.case, Verdict.SKIPPED, reason=f"{last.case.id} went wrong"))
+
+
 def _one_process(
     station: Station, program: Program, cases: Sequence[Case]
 ) -> tuple[list[Outcome], bool]:
@@ -58,7 +68,8 @@ def _one_process(
     with station.probe(program, cases) as probe:
         for case in cases:
             trace = probe.ask(case.id, station.seconds(case))
-            outcomes.append(Outcome(case, judge(case, trace), is_tainted, trace.abandoned))
+            after = tuple(cases[: len(outcomes)])
+            outcomes.append(Outcome(case, judge(case, trace), is_tainted, trace.abandoned, after))
             if outcomes[-1].is_surprise or not probe.is_alive:
                 break
             is_tainted |= outcomes[-1].judged.result.verdict is not Verdict.PASS

@@ -7,23 +7,23 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from msgspec.structs import replace
-
 from conformance import processes
 from conformance.build.model import Program, Programs, Settled, Unit
 from conformance.corpus.model import CONTROL, Case, Corpus
 from conformance.errors import UserError
 from conformance.results.baseline import Baseline
-from conformance.results.gate import UNTRIED
-from conformance.results.model import Attempt, Result
-from conformance.run.batch import Outcome, is_surprise, run_batch
+from conformance.results.model import Result
+from conformance.run.attempts import Place, Tried, conclusion, next_place
+from conformance.run.batch import Outcome, is_surprise, replay, run_batch
 from conformance.run.blame import Blame
 from conformance.run.judge import Judged, presence_result, result_of, settled_result
 from conformance.run.station import Station
 from conformance.run.watch import DeviceWatch
 from conformance.verdicts import DEATHS, Verdict
 
-_NOT_ITS_FAULT = {Verdict.PASS, Verdict.OBSERVED, Verdict.BLOCKED}
+_CANNOT_BE_SPLIT = Settled(
+    Verdict.BLOCKED, "the driver cannot run this unit's kernels, and a bundle cannot be split"
+)
 _UNRESOLVED = Settled(Verdict.UNLINKED, "declared, but not in the library that is loaded")
 
 
@@ -38,8 +38,9 @@ class Runner:
         baseline: Baseline,
         on_result: Callable[[Result], None] = lambda _: None,
     ) -> None:
+        """`baseline` is not consulted: any effect on how cases run could change a verdict."""
         self.corpus, self.programs, self.station = corpus, programs, station
-        self._baseline, self._on_result = baseline, on_result
+        self._on_result = on_result
         self._watch = DeviceWatch(programs, corpus, station)
         self._blame = Blame(corpus, self.try_alone)
         self._building = ThreadPoolExecutor(station.options.jobs)
@@ -75,11 +76,18 @@ class Runner:
             self._running.shutdown(cancel_futures=True)
 
     def try_alone(self, case: Case, sabotage: str = "") -> Judged:
-        unit = self._unit(case.unit)
-        if settled := self._settled_here(case) or unit.settled.get(case.id):
+        """One attempt, in a program that no other case's kernel has broken."""
+        if settled := self._settled_here(case):
             return Judged(settled_result(case, settled))
-        program = next(p for p in unit.programs if case.id in p.case_ids)
-        return self.station.alone(program, case, sabotage)
+        unit: Unit | None = self._unit(case.unit)
+        while unit and case.id not in unit.settled:
+            program = next(p for p in unit.programs if case.id in p.case_ids)
+            if not self.programs.was_split(program):
+                judged = self.station.alone(program, case, sabotage)
+                if not (is_surprise(judged) and self._is_unit_broken(program, case)):
+                    return judged
+            unit = self.programs.split(program)
+        return Judged(settled_result(case, unit.settled[case.id] if unit else _CANNOT_BE_SPLIT))
 
     def _presence(self, function: str) -> Result:
         is_unresolved = function in self.station.machine.unresolved
@@ -116,34 +124,27 @@ class Runner:
             # A batch for each folder: each fault costs a new process, and those should overlap.
             batches = defaultdict(list)
             for case in own:
-                batches[case.id if self._goes_alone(case) else case.file.split("/")[0]].append(case)
+                goes_alone = case.runs_alone or self.station.options.isolate
+                batches[case.id if goes_alone else case.file.split("/")[0]].append(case)
             for batch in batches.values():
                 self._submit(self._running, batch, self._run, program, batch)
 
-    def _goes_alone(self, case: Case) -> bool:
-        """A fault that the baseline knows would retire the process, and hold up the rest."""
-        entry = self._baseline.entries.get(case.id)
-        is_known = entry is not None and entry.got != "hipErrorNotSupported"
-        return case.runs_alone or self.station.options.isolate or is_known
-
     def _run(self, program: Program, cases: Sequence[Case]) -> None:
-        attempts: dict[str, list[Judged]] = defaultdict(list)
+        outcomes: dict[str, list[Outcome]] = defaultdict(list)
         waiting = {case.id: case for case in cases}
         for round_ in range(1, self.station.options.repeat + 1):
             for outcome in self._batch(program, list(waiting.values())):
-                case = waiting[outcome.case.id]
-                if not (outcome.is_surprise and outcome.was_tainted):
-                    attempts[case.id].append(outcome.judged)
+                case = outcome.case
+                outcomes[case.id].append(outcome)
                 if outcome.is_surprise and self._is_unit_broken(program, case):
                     return self._split(program, list(waiting.values()))
                 if outcome.is_surprise:
                     del waiting[case.id]
-                    task = (program, outcome, attempts[case.id], len(cases) == 1)
-                    self._submit(self._running, [case], self._look_into, *task)
+                    self._submit(self._running, [case], self._look_into, program, outcomes[case.id])
                 elif round_ == self.station.options.repeat:
                     del waiting[case.id]
                     self._blame.vouch(outcome.judged)
-                    self._finish(self._agreed(attempts[case.id]))
+                    self._finish(conclusion(self._tried(outcomes[case.id])))
         return self._give_up(waiting.values(), self._watch.lost)
 
     def _batch(self, program: Program, cases: Sequence[Case]) -> Iterator[Outcome]:
@@ -152,36 +153,28 @@ class Runner:
                 return
             yield outcome
 
-    def _look_into(
-        self, program: Program, outcome: Outcome, attempts: list[Judged], was_alone: bool
-    ) -> None:
-        """A surprise is tried again alone, unless it was alone and the baseline expects it."""
-        case, repeat = outcome.case, self.station.options.repeat
-        is_expected = was_alone and self._baseline.knows(self._blame(outcome.judged))
-        wanted = max(repeat, len(attempts) + (not is_expected))
-        while len(attempts) < wanted and not self._watch.lost:
-            attempts.append(self.station.alone(program, case))
-        result = self._agreed(attempts) if attempts else None
+    def _look_into(self, program: Program, outcomes: Sequence[Outcome]) -> None:
+        """Makes the attempts that the last outcome, a surprise, calls for."""
+        surprise, tried = outcomes[-1], self._tried(outcomes)
+        case, repeat = surprise.case, self.station.options.repeat
+        while not self._watch.lost and (place := next_place(tried, repeat)):
+            if place is Place.ALONE:
+                judged = self.station.alone(program, case)
+            else:
+                judged = replay(self.station, program, surprise)
+            tried.append(Tried(self._blame(judged), place))
         # A dead device makes every case fail, so a fault counts only if the device works after it.
-        if result and (is_expected or self._watch.works(case.id)):
-            self._finish(result)
+        if self._watch.works(case.id):
+            self._finish(conclusion(tried))
         else:
             self._give_up([case], self._watch.lost)
 
-    def _agreed(self, attempts: Sequence[Judged]) -> Result:
-        if attempts[-1].result.verdict is Verdict.ERROR:
-            return attempts[-1].result
-        results = [self._blame(judged) for judged in attempts]
-        results = [r for r in results if r.verdict not in UNTRIED] or results[-1:]
-        answers = tuple(Attempt(result.verdict, result.got) for result in results)
-        if len(set(answers)) == 1:
-            return results[-1]
-        worst = next((r for r in results if r.verdict is not Verdict.PASS), results[-1])
-        # Where only another function failed now and then, this one is not the flaky one.
-        if all(result.verdict in _NOT_ITS_FAULT for result in results):
-            return replace(worst, attempts=answers)
-        reason = "attempts disagree: " + ", ".join(dict.fromkeys(a.verdict for a in answers))
-        return replace(worst, verdict=Verdict.FLAKY, attempts=answers, reason=reason, blocked_by="")
+    def _tried(self, outcomes: Sequence[Outcome]) -> list[Tried]:
+        return [
+            Tried(self._blame(one.judged), Place.AFTER_OTHERS if one.after else Place.ALONE)
+            for one in outcomes
+            if not (one.is_surprise and one.was_tainted)
+        ]
 
     def _is_unit_broken(self, program: Program, case: Case) -> bool:
         """One kernel that the driver cannot compile breaks the others, the control kernel too."""
@@ -196,9 +189,8 @@ class Runner:
     def _split(self, program: Program, cases: Sequence[Case]) -> None:
         if (smaller := self.programs.split(program)) is not None:
             return self._dispatch(smaller, cases)
-        reason = "the driver cannot run this unit's kernels, and a bundle cannot be split"
         for case in cases:
-            self._finish(result_of(case, Verdict.BLOCKED, reason=reason))
+            self._finish(settled_result(case, _CANNOT_BE_SPLIT))
         return None
 
     def _submit(
