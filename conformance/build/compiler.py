@@ -2,15 +2,18 @@
 
 import re
 import shutil
+import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from conformance import processes
+from conformance import limits, processes
+from conformance.build.failure import is_about_the_source, machine_trouble
 from conformance.cache import Cache, digest, file_digest
 from conformance.data_files import PACKAGE
 from conformance.errors import UserError
+from conformance.toolchain.diagnose import explain_build
 from conformance.toolchain.headers import foreign_header
 from conformance.toolchain.model import Toolchain
 
@@ -18,11 +21,8 @@ _SOURCES = PACKAGE / "probes" / "sources"
 _OTHER_SHAPERS = ("probes/render.py", "probes/announce.py", "corpus/cpp.py", "toolchain/headers.py")
 _UNIT = "unit.cpp"
 _FAILURE = "failure.txt"
-_MACHINE_TROUBLE = re.compile(
-    r"No space left on device|Disk quota exceeded|File too large|File size limit exceeded"
-    r"|Cannot allocate memory|out of memory|memory exhausted|\bKilled\b|\bTerminated\b"
-    r"|Input/output error|Resource temporarily unavailable|signal (9|15|25)\b"
-)
+_LIMITS = "limits.txt"
+"""Stands beside a failure that named no fault in the source, and holds the limits of its time."""
 
 
 @dataclass(frozen=True)
@@ -74,13 +74,18 @@ class Compiler:
         return self.cached(("program", key, flags), build)
 
     def cached(self, key: object, build: Callable[[Path], str]) -> Built:
-        """A failure is an answer too, and is kept like a success."""
+        """A failure is an answer too, and is kept like a success.
+
+        One that a limit may have caused is an answer only under the same limits.
+        """
 
         def fill(folder: Path) -> None:
             if failure := build(folder):
                 (folder / _FAILURE).write_text(failure, "utf-8")
 
         folder = self.cache.entry(digest(self.identity, key), fill)
+        if (folder / _LIMITS).exists() and (folder / _LIMITS).read_text("utf-8") != _limits():
+            folder = self.cache.entry(digest(self.identity, key, _limits()), fill)
         failure = folder / _FAILURE
         return Built(folder, failure.read_text("utf-8") if failure.exists() else "")
 
@@ -95,22 +100,49 @@ class Compiler:
         return failure
 
     def run(self, command: Sequence[str], folder: Path) -> str:
-        """What a tool said if it failed. Raises where the machine failed, so that is never kept."""
-        with self._jobs:
-            env = self.toolchain.env | {"TMPDIR": _temporary_folder(folder)}
-            done = processes.run(command, env=env, cwd=folder)
+        """What a tool said if it failed. Raises where the machine failed, so that is never kept.
+
+        A failure that names no fault in the source, such as a crash, is believed only if the tool
+        fails both before and after a build that shows the machine to be sound.
+        """
+        done = self._once(command, folder)
+        if done.status != 0 and not is_about_the_source(done) and not done.timed_out:
+            if not machine_trouble(done):
+                self._require_sound_machine(folder)
+            done = self._once(command, folder)
         if done.status == 0:
             return ""
-        trouble = _MACHINE_TROUBLE.search(done.output)
-        if trouble or done.timed_out or done.status < 0 or done.status == processes.NOT_STARTED:
-            said = done.output.strip().partition("\n")[0][:200]
-            cause = trouble[0] if trouble else said or "it was stopped"
+        self._raise_for_trouble(command, done)
+        if not is_about_the_source(done):
+            (folder / _LIMITS).write_text(_limits(), "utf-8")
+        return done.output or f"error: exit status {done.status}"
+
+    def _once(self, command: Sequence[str], folder: Path) -> processes.Finished:
+        with self._jobs:
+            env = self.toolchain.env | {"TMPDIR": _temporary_folder(folder)}
+            return processes.run(command, env=env, cwd=folder)
+
+    def _raise_for_trouble(self, command: Sequence[str], done: processes.Finished) -> None:
+        if cause := machine_trouble(done):
             tool = next(word for word in command if word not in self.toolchain.command_prefix)
             raise UserError(
                 f"{Path(tool).name} could not finish: {cause}",
-                "check the free disk space and memory, and that its tools are all installed",
+                "check the disk, the memory and `ulimit -a`, and that its tools are all installed",
             )
-        return done.output or f"error: exit status {done.status}"
+
+    def _require_sound_machine(self, beside: Path) -> None:
+        """Builds an empty program afresh, with every tool that a probe needs."""
+        toolchain = self.toolchain
+        flags = toolchain.architecture_flags(toolchain.architectures)
+        with tempfile.TemporaryDirectory(dir=beside.parent) as name:
+            (Path(name) / _UNIT).write_text("int main() {}\n", "utf-8")
+            for command in (
+                [*toolchain.compile, *flags, "-std=c++17", "-c", _UNIT, "-o", "unit.o"],
+                [*toolchain.link, *flags, "unit.o", *toolchain.libraries, "-o", "probe"],
+            ):
+                if (done := self._once(command, Path(name))).status != 0:
+                    self._raise_for_trouble(command, done)
+                    raise explain_build(toolchain.definition, done.output)
 
     def _compile(self, folder: Path, name: str, source: str, flags: Sequence[str]) -> str:
         # Relative names only: several hipcc versions break on a path with a space.
@@ -131,6 +163,10 @@ class Compiler:
                 built.failure[:2000],
             )
         return built
+
+
+def _limits() -> str:
+    return str(limits.every())
 
 
 def _temporary_folder(folder: Path) -> str:
