@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from conformance import clock
 from conformance.data_files import PACKAGE
 
 _MARK_VARIABLE = "HIP_CONFORMANCE_OWNER"
@@ -40,14 +41,16 @@ class _Family:
         self.lock = threading.Lock()
         self.guardian: subprocess.Popen[bytes] | None = None
         self.stopped = False
+        self.held_environment: dict[str, str] | None = None
 
-    def guard(self) -> None:
+    def guard(self, environment: Mapping[str, str]) -> None:
         if self.stopped:
             raise StoppedError
         if self.guardian is None:
             script = str(PACKAGE / "guardian.py")
             self.guardian = subprocess.Popen(
                 [sys.executable, "-I", "-S", script, f"{_MARK_VARIABLE}={self.mark}"],
+                env=environment,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -77,9 +80,10 @@ def start(
 
     A variable whose value is None is taken out.
     """
-    wanted = {**os.environ, **(env or {}), _MARK_VARIABLE: _family.mark}
+    ours = _family.held_environment or _environment()
+    wanted = {**ours, **(env or {}), _MARK_VARIABLE: _family.mark}
     with _family.lock:
-        _family.guard()
+        _family.guard(ours)
         return subprocess.Popen(
             command,
             env={name: value for name, value in wanted.items() if value is not None},
@@ -105,24 +109,43 @@ def run(
             process = start(command, env={**(env or {}), "LC_ALL": "C"}, cwd=cwd, output=log)
         except OSError as error:
             return Finished(NOT_STARTED, f"{command[0]}: {error.strerror}")
-        # A timer, because `wait` with a time limit polls, and so answers late.
-        alarm = threading.Timer(seconds, signal_group, [process, signal.SIGKILL])
-        alarm.daemon = True
-        alarm.start()
+        ended, timed_out = threading.Event(), threading.Event()
+
+        def keep_time() -> None:
+            if not clock.wait(ended, seconds):
+                timed_out.set()
+                signal_group(process, signal.SIGKILL)
+
         try:
+            # A thread, because `wait` with a time limit polls, and so answers late.
+            threading.Thread(target=keep_time, daemon=True).start()
             process.wait()
-            timed_out = alarm.finished.is_set()
         finally:
-            alarm.cancel()
+            ended.set()
             signal_group(process, signal.SIGKILL)
         log.seek(0)
         output = log.read(_MOST_OUTPUT_BYTES).decode(errors="replace")
-    return Finished(process.wait(), output, timed_out)
+    return Finished(process.wait(), output, timed_out.is_set())
 
 
 def signal_group(process: subprocess.Popen[bytes], number: int) -> None:
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, number)
+
+
+@contextlib.contextmanager
+def environment_held() -> Iterator[None]:
+    """Children get the environment as it is now, though pytest changes it with every test."""
+    before, _family.held_environment = _family.held_environment, _environment()
+    try:
+        yield
+    finally:
+        _family.held_environment = before
+
+
+def _environment() -> dict[str, str]:
+    """A plain copy raises KeyError if another thread takes a variable out meanwhile."""
+    return {name: value for name in os.environ if (value := os.environ.get(name)) is not None}
 
 
 @contextlib.contextmanager

@@ -8,6 +8,7 @@ from conformance.corpus.model import Case
 from conformance.run.attempts import is_surprising
 from conformance.run.judge import Judged, result_of
 from conformance.run.station import Station
+from conformance.run.suspension import undisturbed
 from conformance.run.trace import Trace
 from conformance.verdicts import Verdict
 
@@ -64,7 +65,19 @@ def _one_process(
     station: Station, program: Program, cases: Sequence[Case]
 ) -> tuple[list[Outcome], bool]:
     """Goes as far as the first surprise, and tells whether the process then ended well."""
-    judge, outcomes, is_tainted, trace = station.judge, [], False, Trace()
+
+    def went_well(made: tuple[list[Outcome], bool]) -> bool:
+        outcomes, ended_well = made
+        return ended_well and all(o.judged.result.verdict is Verdict.PASS for o in outcomes)
+
+    return undisturbed(lambda: _ask_in_turn(station, program, cases), went_well)
+
+
+def _ask_in_turn(
+    station: Station, program: Program, cases: Sequence[Case]
+) -> tuple[list[Outcome], bool]:
+    outcomes: list[Outcome] = []
+    judge, is_tainted, trace = station.judged, False, Trace()
     with station.probe(program, cases) as probe:
         for case in cases:
             trace = probe.ask(case.id, station.seconds(case))

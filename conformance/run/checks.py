@@ -1,6 +1,6 @@
 """The harness's own questions to a shim."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from conformance.build.model import Program, Programs
 from conformance.corpus import capabilities
@@ -8,6 +8,7 @@ from conformance.corpus.model import CONTROL, SETUP, Case, Corpus
 from conformance.errors import UserError
 from conformance.results.model import Result, Value
 from conformance.run.station import Station
+from conformance.run.suspension import undisturbed
 from conformance.verdicts import Verdict
 
 COUNT = f"{SETUP}/count"
@@ -56,9 +57,11 @@ class Checks:
                 facts[asked[case_id]] = answer > 0
         return facts
 
-    def _answers(
-        self, station: Station, ids: Iterable[str]
-    ) -> Iterator[tuple[str, dict[str, Value]]]:
+    def _answers(self, station: Station, ids: Sequence[str]) -> list[tuple[str, dict[str, Value]]]:
+        # No answer here is wrong, so none shows that a suspension did no harm.
+        return undisturbed(lambda: list(self._ask(station, ids)), went_well=lambda _: False)
+
+    def _ask(self, station: Station, ids: Iterable[str]) -> Iterator[tuple[str, dict[str, Value]]]:
         wanted = [self.corpus.setup[case_id] for case_id in ids]
         for program in self.unit.programs:
             cases = [c for c in wanted if c.id in program.case_ids and not station.skip(c)]

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from conformance import processes
+from conformance import clock, processes
 from conformance.run.protocol import RecordReader
 from conformance.run.trace import FROM_OUTSIDE, Kind, Trace, in_words, signal_name
 
@@ -97,12 +97,12 @@ class Probe:
         """False if time ran out or the process ended. A forked child may keep the pipe open."""
         process = self._process
         assert process and process.stdout
-        deadline = time.monotonic() + seconds if seconds is not None else float("inf")
+        deadline = clock.running_seconds() + seconds if seconds is not None else float("inf")
         while not is_done():
             has_exited = process.poll() is not None
             if has_exited:
-                deadline = min(deadline, time.monotonic() + _GRACE_SECONDS)
-            if time.monotonic() > deadline:
+                deadline = min(deadline, clock.running_seconds() + _GRACE_SECONDS)
+            if clock.running_seconds() > deadline:
                 return False
             if not select.select([process.stdout], [], [], 0 if has_exited else _POLL_SECONDS)[0]:
                 if has_exited:

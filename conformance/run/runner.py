@@ -17,6 +17,7 @@ from conformance.run.attempts import Place, Tried, conclusion, next_place
 from conformance.run.batch import Outcome, is_surprise, replay, run_batch
 from conformance.run.blame import Blame
 from conformance.run.judge import Judged, presence_result, result_of, settled_result
+from conformance.run.starvation import with_limit_named
 from conformance.run.station import Station
 from conformance.run.watch import DeviceWatch
 from conformance.verdicts import DEATHS, Verdict
@@ -50,6 +51,8 @@ class Runner:
         self._controls: dict[str, bool] = {}
         self._lock = threading.RLock()
         self._closed = False
+        self._held = contextlib.ExitStack()
+        self._held.enter_context(processes.environment_held())
 
     def start(self, ids: Iterable[str]) -> None:
         units = defaultdict(list)
@@ -71,7 +74,7 @@ class Runner:
 
     def close(self) -> None:
         self._closed = True
-        with processes.all_stopped():
+        with self._held, processes.all_stopped():
             self._building.shutdown(cancel_futures=True)
             self._running.shutdown(cancel_futures=True)
 
@@ -200,10 +203,12 @@ class Runner:
             try:
                 task(*args)
             except Exception as error:  # The harness's own fault is a result too, never a hang.
-                self._give_up(cases, error.line if isinstance(error, UserError) else repr(error))
+                self._give_up(cases, _in_words(error))
 
-        with contextlib.suppress(RuntimeError):  # The pool has shut down.
+        try:
             pool.submit(guarded)
+        except RuntimeError as error:  # The pool has shut down, or has no room for a thread.
+            self._give_up(cases, _in_words(error))
 
     def _give_up(self, cases: Iterable[Case], reason: str) -> None:
         for case in cases:
@@ -218,6 +223,12 @@ class Runner:
                 self._on_result(result)
             finally:
                 future.set_result(result)
+
+
+def _in_words(error: Exception) -> str:
+    return (
+        error if isinstance(error, UserError) else with_limit_named(UserError(repr(error)))
+    ).line
 
 
 def _compiles_at_run(cases: Sequence[Case]) -> bool:

@@ -10,6 +10,7 @@ from conformance.corpus.model import Corpus
 from conformance.errors import UserError
 from conformance.options import Options
 from conformance.results.model import Result, Value
+from conformance.run import starvation
 from conformance.run.checks import COUNT, Checks
 from conformance.run.choice import first_with_a_device, on_chosen_device
 from conformance.run.loader import check_libraries
@@ -18,6 +19,14 @@ from conformance.toolchain import diagnose
 
 
 def set_up(programs: Programs, corpus: Corpus, options: Options, folder: Path) -> Machine:
+    starvation.require_room()
+    try:
+        return _examine(programs, corpus, options, folder)
+    except UserError as error:
+        raise starvation.with_limit_named(error) from None
+
+
+def _examine(programs: Programs, corpus: Corpus, options: Options, folder: Path) -> Machine:
     target = programs.target
     loaded = check_libraries(target, options.launcher)
     shim = replace(target.shim, emulated=options.emulated, substituted=options.substituted)

@@ -13,9 +13,11 @@ from conformance.corpus import capabilities
 from conformance.corpus.model import Case
 from conformance.options import Options
 from conformance.results.model import Shim
+from conformance.run import starvation
 from conformance.run.judge import NOT_EXECUTED, Judge, Judged, for_want_of
 from conformance.run.probe import Launch, Probe
 from conformance.run.slots import device_slot
+from conformance.run.suspension import undisturbed
 from conformance.run.trace import Trace
 from conformance.verdicts import Verdict
 
@@ -98,13 +100,21 @@ class Station:
 
     def trace(self, program: Program, case: Case, sabotage: str = "") -> Trace:
         """One attempt, in a process of its own."""
-        with self.probe(program, [case]) as probe:
-            trace = probe.ask(f"{case.id} {sabotage}".strip(), self.seconds(case))
-            probe.close(self.seconds(case))
-        return trace
+
+        def attempt() -> Trace:
+            with self.probe(program, [case]) as probe:
+                trace = probe.ask(f"{case.id} {sabotage}".strip(), self.seconds(case))
+                probe.close(self.seconds(case))
+            return trace
+
+        return undisturbed(attempt, lambda t: self.judge(case, t).result.verdict is Verdict.PASS)
 
     def alone(self, program: Program, case: Case, sabotage: str = "") -> Judged:
-        return self.judge(case, self.trace(program, case, sabotage))
+        return self.judged(case, self.trace(program, case, sabotage))
+
+    def judged(self, case: Case, trace: Trace) -> Judged:
+        """What the judge says, unless this machine's limits may be the cause."""
+        return starvation.excused(self.judge(case, trace))
 
     def _mask(self, case: Case) -> str:
         order = self.machine.positions
