@@ -153,9 +153,12 @@ def test_a_case_that_does_not_build_sinks_no_other(harness):
     }
 
 
-def test_a_kernel_that_breaks_its_unit_harms_no_other_case(harness):
+LAUNCH = "int n = 0; hipLaunchKernelGGL(set, 1, 1, 0, nullptr, &n); OBSERVE(n, n);"
+
+
+def brittle_shim(harness):
     header = ROOT / "tests" / "data" / "brittle_kernels.h"
-    shim = harness.write(
+    return harness.write(
         "brittle.toml",
         f"""extends = "builtin"
         kernels = true
@@ -164,10 +167,13 @@ def test_a_kernel_that_breaks_its_unit_harms_no_other_case(harness):
         compile = ["-I{{root}}/include", "-include", "{header}"]
         link = ["-L{{root}}/lib", "-lhip_builtin", "-Wl,-rpath,{{root}}/lib"]""",
     )
-    launch = "int n = 0; hipLaunchKernelGGL(set, 1, 1, 0, nullptr, &n); OBSERVE(n, n);"
+
+
+def test_a_kernel_that_breaks_its_unit_harms_no_other_case(harness):
+    shim = brittle_shim(harness)
     kernel = "__global__ void set(int* n) { *n = 1; }"
     cases = [
-        f'name = "{name}"\nglobals = "{kernel}{more}"\ncode = "{launch}"\nexpect = {{ n = 1 }}'
+        f'name = "{name}"\nglobals = "{kernel}{more}"\ncode = "{LAUNCH}"\nexpect = {{ n = 1 }}'
         for name, more in (("a", ""), ("bad", " UNCOMPILABLE"), ("c", ""))
     ]
     log = harness.folder / "started"
@@ -180,3 +186,61 @@ def test_a_kernel_that_breaks_its_unit_harms_no_other_case(harness):
         assert verdicts == {"kernels/a": "pass", "kernels/bad": "fail", "kernels/c": "pass"}
         programs.append(set(log.read_text().splitlines()))
     assert programs[1] < programs[0], "the second run does not try the broken units again"
+
+
+def pair_in_one_process(harness, second):
+    """The first case passes, and leaves device 1 as the current one."""
+    first = 'name = "a"\ncode = "OBSERVE(s, hipSetDevice(1));"\nexpect = { s = "hipSuccess" }'
+    code = "int device = 9; REQUIRE(hipGetDevice(&device)); OBSERVE(device, device);"
+    return harness.cases("pair", first, f'name = "b"\ncode = "{code}"\nexpect = {{ {second} }}')
+
+
+def test_the_victim_of_what_a_passing_case_left_is_not_flaky(harness):
+    finished = harness.suite(pair_in_one_process(harness, "device = 0"), "--case=pair")
+    assert finished.verdicts == {"pair/a": "pass", "pair/b": "pass"}
+
+
+def test_a_case_that_fails_once_after_another_is_still_flaky(harness):
+    code = f'OBSERVE(is_first, fopen("{harness.folder}/ran", "wx") != nullptr);'
+    once = f"name = 'once'\ncode = '{code}'\nexpect = {{ is_first = false }}"
+    finished = harness.suite(harness.cases("mine", GOOD, once), "--case=mine")
+    assert finished.verdicts == {"mine/good": "pass", "mine/once": "flaky"}
+
+
+def test_a_baseline_does_not_turn_flaky_into_fail(harness):
+    known = harness.write("b.toml", f'[[known]]\ncases = {{ "{IDLE}" = "fail: hipErrorUnknown" }}')
+    gated = harness.suite(f"--case={IDLE}", f"--baseline={known}", faults="hipStreamDestroy:flaky")
+    assert gated.verdicts == {IDLE: "flaky"}
+
+
+def test_a_baseline_does_not_change_the_company_of_a_case(harness):
+    arguments = [pair_in_one_process(harness, "device = 1"), "--case=pair"]
+    known = harness.write("b.toml", '[[known]]\ncases = { "pair/b" = "fail: 0" }')
+    gated = harness.suite(*arguments, f"--baseline={known}")
+    assert gated.verdicts == harness.suite(*arguments).verdicts
+
+
+def beside_a_bad_kernel(harness, function, keys):
+    """A case that calls the function and needs a kernel, but observes nothing of the function."""
+    kernel = "__global__ void set(int* n) { *n = 1; }"
+    code = f"REQUIRE({function}(0)); {LAUNCH}"
+    return harness.cases(
+        function,
+        f'name = "blind"\nglobals = "{kernel}"\ncode = "{code}"\nexpect = {{ n = 1 }}\n{keys}',
+        f'name = "bad"\nglobals = "{kernel} UNCOMPILABLE"\ncode = "{code}"\nexpect = {{ n = 1 }}',
+    )
+
+
+def test_a_broken_unit_does_not_make_a_blind_case_catch_sabotage(harness):
+    own = beside_a_bad_kernel(harness, "hipSetDevice", "")
+    shim = f"--shim={brittle_shim(harness)}"
+    finished = harness.command("sabotage", shim, own, "--case=hipSetDevice/blind")
+    assert "survives a hollow call: hipSetDevice" in finished.stdout, finished.text
+
+
+def test_a_broken_unit_does_not_get_an_innocent_helper_blamed(harness):
+    own = beside_a_bad_kernel(harness, "hipInit", "basic = true")
+    code = "REQUIRE(hipInit(0)); OBSERVE(n, 2);"
+    harness.cases("mine", f'name = "wrong"\ncode = "{code}"\nexpect = {{ n = 1 }}')
+    finished = harness.suite(own, "--case=mine", shim=brittle_shim(harness))
+    assert finished.verdicts == {"mine/wrong": "fail"}

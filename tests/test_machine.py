@@ -1,0 +1,188 @@
+"""The machine's trouble is never the shim's."""
+
+import os
+import signal
+import time
+
+import pytest
+
+from conformance import processes
+from conformance.build.compiler import Compiler
+from conformance.cache import Cache
+from conformance.errors import UserError
+from conformance.results.runfile import read_run
+from conformance.toolchain.discover import discover
+from tests.harness import eventually
+
+SOUND, TYPO = "int main() {}", "int main() { return no_such_name; }"
+GOOD = 'name = "good"\ncode = "OBSERVE(s, hipInit(0));"\nexpect = { s = "hipSuccess" }'
+
+
+class Builds:
+    """The model's compiler, with a line of shell that runs before each use of it."""
+
+    def __init__(self, harness):
+        self.harness, self.cache = harness, Cache(harness.folder / "cache")
+        self.log, trouble = harness.write("log", ""), harness.write("trouble", "")
+        wrapper = harness.script("cxx", f'echo >> {self.log}\n. {trouble}\nexec c++ "$@"')
+        self.shim = harness.write(
+            "wrapped.toml",
+            f"""extends = "builtin"
+            [[compiler]]
+            command = ["{wrapper}"]
+            compile = ["-I{{root}}/include"]
+            link = ["-L{{root}}/lib", "-lhip_builtin", "-Wl,-rpath,{{root}}/lib"]""",
+        )
+        self.toolchain = discover(str(self.shim), None, (), Cache())
+
+    def failure(self, source, trouble=""):
+        self.harness.write("trouble", trouble)
+        self.log.write_text("")
+        compiler = Compiler(self.toolchain, self.cache, 1, lambda _: None)
+        return compiler.object_file(source, lambda: source).failure
+
+    @property
+    def compilers_run(self):
+        return self.log.read_text().count("\n")
+
+
+@pytest.fixture
+def builds(harness):
+    return Builds(harness)
+
+
+@pytest.mark.parametrize(
+    "trouble",
+    [
+        'echo "unit.cpp:1:10: fatal error: probe.h: Stale file handle"; exit 1',
+        'echo "unit.cpp:1:10: error: probe.h: Transport endpoint is not connected"; exit 1',
+        'echo "c++: internal compiler error: CPU time limit exceeded signal terminated it"; exit 4',
+        "exit 152",
+    ],
+)
+def test_what_the_system_did_to_one_build_is_an_error_that_is_not_kept(builds, trouble):
+    with pytest.raises(UserError, match="could not finish"):
+        builds.failure(SOUND, f"if [ -e probe.h ]; then {trouble}; fi")
+    assert builds.failure(SOUND) == ""
+
+
+def test_unknown_trouble_that_fails_every_build_is_not_kept(builds):
+    with pytest.raises(UserError) as raised:
+        builds.failure(SOUND, 'echo "the licence server is away"; exit 1')
+    assert "the licence server is away" in str(raised.value)
+    assert builds.failure(SOUND) == ""
+
+
+def test_unknown_trouble_that_passes_does_no_harm(builds, harness):
+    once = f'if mkdir {harness.folder}/struck 2>/dev/null; then echo "gremlins"; exit 1; fi'
+    assert builds.failure(SOUND, once) == ""
+
+
+@pytest.mark.parametrize("source", [TYPO, "#include <no_such_name.h>"])
+def test_an_ordinary_error_is_compiled_once_ever(builds, source):
+    for compilers in (1, 0):
+        assert "no_such_name" in builds.failure(source)
+        assert builds.compilers_run == compilers
+
+
+def test_a_crash_is_kept_only_for_the_same_limits(builds, monkeypatch):
+    crash = 'if [ -e probe.h ]; then echo "Stack dump"; exit 1; fi'
+    with monkeypatch.context() as patch:
+        patch.setattr("resource.getrlimit", lambda _: (1 << 30, 1 << 30))
+        assert builds.failure(SOUND, crash) == builds.failure(SOUND) == "Stack dump\n"
+        assert builds.compilers_run == 0
+    assert builds.failure(SOUND) == ""
+
+
+def test_a_compiler_that_crashes_on_one_case_gives_that_case_a_build_error(builds, harness):
+    harness.write("trouble", "if grep -qs mine/deadly unit.cpp; then kill -SEGV $$; fi")
+    own = harness.cases("mine", GOOD, GOOD.replace("good", "deadly"))
+    verdicts = harness.suite(own, "--case=mine", shim=builds.shim).verdicts
+    assert verdicts == {"mine/good": "pass", "mine/deadly": "build-error"}
+
+
+def suspend(seconds, *ids):
+    for pid in ids:
+        os.kill(pid, signal.SIGSTOP)
+    try:
+        time.sleep(seconds)
+    finally:
+        for pid in ids:
+            os.kill(pid, signal.SIGCONT)
+
+
+def process_id_in(path):
+    eventually(lambda: path.exists() and path.read_text().endswith("\n"), seconds=200)
+    return int(path.read_text())
+
+
+def test_a_suspension_fails_neither_a_time_limit_nor_a_wait_of_the_case(harness):
+    # In its first attempt it says that it has begun, and waits until the wall clock jumps.
+    begun = harness.folder / "begun"
+    case = f"""name = "waits"
+    globals = "extern \\"C\\" int getpid() noexcept;"
+    code = '''
+    REQUIRE(hipInit(0));
+    auto last = std::chrono::steady_clock::now();
+    const auto has_jumped = [&] {{
+      const auto before = last;
+      last = std::chrono::steady_clock::now();
+      return last - before > std::chrono::seconds(2);
+    }};
+    FILE* file = fopen("{begun}", "wx");
+    if (file) fprintf(file, "%d\\n", getpid()), fclose(file);
+    OBSERVE(is_late, file && eventually(has_jumped, 60000));
+    '''
+    expect = {{ is_late = false }}"""
+    path = harness.folder / "run.json"
+    arguments = [harness.cases("mine", case), "--case=mine", "--case-timeout=2"]
+    job = harness.start("run", "--shim=builtin", f"--results={path}", *arguments)
+    suspend(2.5, job.pid, process_id_in(begun))
+    output = job.communicate(timeout=100)
+    assert [result.verdict for result in read_run(path).results] == ["pass"], output
+
+
+def test_a_suspension_does_not_use_up_the_time_of_a_tool(harness):
+    tool = harness.script("tool", "echo $$ > begun; until [ -e go ]; do sleep 0.01; done")
+    code = f"from conformance.processes import run; print(run(['{tool}'], seconds=2).status)"
+    job = harness.start(code, program=["-c"])
+    suspend(2.5, job.pid, process_id_in(harness.folder / "begun"))
+    time.sleep(0.2)
+    harness.write("go", "")
+    assert job.communicate(timeout=100)[0] == "0\n"
+
+
+def under_limit(harness, kibibytes, *arguments, **how):
+    code = f"""import resource, runpy
+resource.setrlimit(resource.RLIMIT_AS, ({kibibytes} << 10,) * 2)
+runpy.run_module("conformance", run_name="__main__")"""
+    return harness.suite(*arguments, program=["-c", code], **how)
+
+
+def test_a_limit_on_memory_is_named_and_a_generous_one_changes_nothing(harness):
+    allocate = "void* p = nullptr; REQUIRE(hipMalloc(&p, 1000 << 20)); OBSERVE(s, hipFree(p));"
+    case = f'name = "big"\ncode = "{allocate}"\nexpect = {{ s = "hipSuccess" }}'
+    idle, fault = "hipStreamDestroy/idle", "hipStreamDestroy:abort"
+    arguments = [harness.cases("big", case), "--case=big", f"--case={idle}"]
+    generous = under_limit(harness, 64_000_000, *arguments, faults=fault)
+    assert generous.verdicts == {"big/big": "pass", idle: "crash"}
+    low = under_limit(harness, 1_000_000, *arguments, faults=fault)
+    assert low.refused("ulimit -v 1000000")
+    assert low.verdicts == {"big/big": "error", idle: "crash"}
+    assert under_limit(harness, 600_000, *arguments).refused("ulimit -v 600000", "too low")
+
+
+def test_a_variable_may_go_while_the_environment_is_copied(monkeypatch):
+    names = [*os.environ, "GONE_MEANWHILE"]
+    with monkeypatch.context() as patch:
+        patch.setattr(type(os.environ), "__iter__", lambda _: iter(names))
+        done = processes.run(["true"])
+    assert done.status == 0
+
+
+def test_children_get_the_environment_as_it_was_when_it_was_taken(monkeypatch):
+    monkeypatch.setenv("STAGE", "before")
+    with processes.environment_held():
+        monkeypatch.setenv("STAGE", "after")
+        assert processes.run(["printenv", "STAGE"]).output == "before\n"
+    assert processes.run(["printenv", "STAGE"]).output == "after\n"
