@@ -226,9 +226,9 @@ class Runner:
 
 
 def _in_words(error: Exception) -> str:
-    return (
-        error if isinstance(error, UserError) else with_limit_named(UserError(repr(error)))
-    ).line
+    if isinstance(error, UserError):
+        return error.line
+    return with_limit_named(UserError(repr(error))).line
 
 
 def _compiles_at_run(cases: Sequence[Case]) -> bool:
