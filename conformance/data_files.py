@@ -8,6 +8,7 @@ _DATA = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parent
 CASES = _DATA / "cases"
 SHIMS = _DATA / "shims"
 PUBLISHED_RUNS = _DATA / "reports" / "runs"
+PUBLISHED_DEPTHS = _DATA / "reports" / "depth"
 SNAPSHOTS = CASES / "api"
 RELEASES = CASES / "releases"
 PROFILES = CASES / "profiles"

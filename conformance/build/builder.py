@@ -1,14 +1,17 @@
 """Builds units, and sets apart the cases that do not build, so that they sink no others."""
 
+import copy
 import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from conformance.api import snapshots
+from conformance.api.model import Function
 from conformance.build import messages, ruled_out, standalone
 from conformance.build.compiler import Compiler
 from conformance.build.model import Program, Settled, Target, Unit
-from conformance.build.survey import hip_version, survey
+from conformance.build.survey import hip_version, own_api, survey
 from conformance.cache import Cache, digest
 from conformance.corpus.model import CONTROL, SETUP, Case, Corpus
 from conformance.results.model import Shim
@@ -37,6 +40,17 @@ class Builder:
         for case in corpus.cases.values():
             self.units[case.unit].append(case)
         self.target = self._target()
+        self._alterable: dict[str, Function] = {}
+
+    def altering(self) -> "Builder":
+        """A builder whose probes can alter the arguments of the calls under test."""
+        api, other = snapshots.functions(), copy.copy(self)
+        other._alterable = {
+            own.name: own
+            for own in own_api(self.toolchain).functions
+            if own.name in api and len(own.parameters) == len(api[own.name].parameters) > 0
+        }
+        return other
 
     def unit(self, name: str) -> Unit:
         found, settled, buildable = self.target.survey, {}, []
@@ -69,19 +83,17 @@ class Builder:
             for name in ("hipGetLastError", "hipPeekAtLastError")
         )
         architectures = self._architectures(cases[0])
+        subjects = sorted({case.function for case in cases})
+        altered = [own for name in subjects if (own := self._alterable.get(name))]
 
         def source() -> str:
             from conformance.probes import render  # A warm run has no need of Jinja.
 
             self.compiler.progress(f"compiling {cases[0].unit} ({counted(len(cases), 'case')})")
-            return render.unit(members, helpers, can_clear, can_peek)
+            return render.unit(members, helpers, can_clear, can_peek, altered)
 
-        key = (
-            [(c.id, c.code, c.globals, c.headers) for c in members],
-            helpers,
-            can_clear,
-            can_peek,
-        )
+        code = [(case.id, case.code, case.globals, case.headers) for case in members]
+        key = (code, helpers, can_clear, can_peek, altered)
         flags = self.toolchain.architecture_flags(
             architectures, foreign=cases[0].architectures == "foreign"
         )
@@ -92,6 +104,11 @@ class Builder:
 
     def _around_failure(self, cases: Sequence[Case], failure: str) -> Unit:
         found = self.target.survey
+        # A wrapper that does not fit this shim's types is left out. Nothing is then altered there.
+        if unfit := messages.errors_by_piece(failure, "altered"):
+            for name in unfit:
+                self._alterable.pop(name, None)
+            return self.build(cases)
         if settled := self._convicted(cases, failure):
             return Unit(settled=settled) + self.build([c for c in cases if c.id not in settled])
         if len(cases) == 1:

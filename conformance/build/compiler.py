@@ -18,7 +18,7 @@ from conformance.toolchain.headers import foreign_header
 from conformance.toolchain.model import Toolchain
 
 _SOURCES = PACKAGE / "probes" / "sources"
-_OTHER_SHAPERS = ("probes/render.py", "probes/announce.py", "corpus/cpp.py", "toolchain/headers.py")
+_SHAPERS = ("probes/*.py", "probes/*/*", "build/*.py", "corpus/cpp.py", "toolchain/headers.py")
 _UNIT = "unit.cpp"
 _FAILURE = "failure.txt"
 _LIMITS = "limits.txt"
@@ -48,9 +48,8 @@ class Compiler:
         self.toolchain = toolchain
         self.cache = cache
         self._jobs = threading.BoundedSemaphore(jobs)
-        shapers = [*(PACKAGE / "probes").glob("*/*"), *PACKAGE.glob("build/*.py")]
-        shapers = [p for p in shapers if p.parent.name != "__pycache__"]
-        shapers += [PACKAGE / name for name in _OTHER_SHAPERS]
+        found = (path for pattern in _SHAPERS for path in PACKAGE.glob(pattern))
+        shapers = [path for path in found if path.parent.name != "__pycache__"]
         self.identity = digest(toolchain.identity, [file_digest(p) for p in sorted(shapers)])
 
     def object_file(self, key: object, source: Callable[[], str], name: str = _UNIT) -> Built:

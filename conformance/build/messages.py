@@ -5,7 +5,7 @@ import re
 MOST_OUTPUT = 1500
 
 _ERROR = re.compile(
-    r"^(?P<kind>piece|helper):(?P<name>[\w./+-]+?)[:(](?P<line>\d+)(?::\d+|\))?: "
+    r"^(?P<kind>piece|helper|altered):(?P<name>[\w./+-]+?)[:(](?P<line>\d+)(?::\d+|\))?: "
     r"(?:fatal |catastrophic )?error\b[^:\n]*: (?P<text>.*)$",
     re.MULTILINE,
 )

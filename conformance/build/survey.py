@@ -12,10 +12,12 @@ from conformance.api.model import Api, Function, Version
 from conformance.api.owed import why_not_owed
 from conformance.build import messages
 from conformance.build.compiler import Built, Compiler
+from conformance.build.failure import machine_trouble
 from conformance.build.model import Settled, Survey
 from conformance.cache import digest, tree_digests
 from conformance.data_files import SNAPSHOTS
 from conformance.errors import UserError
+from conformance.processes import Finished
 from conformance.toolchain.diagnose import explain_build
 from conformance.toolchain.locate import host_compiler
 from conformance.toolchain.model import Headers
@@ -52,7 +54,9 @@ def _survey(compiler: Compiler) -> Survey:
     declared, constants = _declared(compiler, has_rtc)
     try:
         own = {function.name: function for function in own_api(toolchain).functions}
-    except UserError:
+    except UserError as error:
+        if machine_trouble(Finished(1, error.detail)):
+            raise
         own = {}
     symbols = {function.symbol: name for name, function in own.items() if function.symbol}
     settled, program = _Linker(compiler, own, has_rtc).link(declared)

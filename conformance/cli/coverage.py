@@ -9,6 +9,7 @@ from conformance.cache import Cache
 from conformance.check.profile import shipped_profiles
 from conformance.cli._shared import CaseFolders
 from conformance.corpus.load import load_corpus
+from conformance.depth.record import covered, published_depths, uncovered
 from conformance.history.review import review
 from conformance.results.load import load_runs, published_runs
 from conformance.results.score import confirmed_cases
@@ -36,7 +37,16 @@ def command(
     print(f"{len(api)} functions: {len(tested)} with an effect case, {len(sure)} confirmed")
     print(f"{len(used)} functions that the workloads use: {len(used & tested)} with an effect case")
     print(f"{len({case.function for case in every} - api.keys())} other subjects")
+    depths = published_depths()
+    noticed = covered(depths, corpus)
+    groups = {"pass on a reference": set(noticed), "the workloads use": used & noticed.keys()}
+    for which, names in groups.items():
+        marks = [is_noticed for name in names for is_noticed in noticed[name].values()]
+        print(
+            f"{len(names)} functions that {which}: {sum(marks)} of {len(marks)} parameters covered"
+        )
     if verbose:
+        print(*(f"uncovered: {line}" for line in uncovered(depths, corpus)), sep="\n")
         for name in (name for name in api if name not in tested):
             print(f"untested: {name}: {listed_reason('untested', name)}")
         print(*(f"unconfirmed: {name}" for name in sorted(tested - sure)), sep="\n")

@@ -1,18 +1,23 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from conformance import selection
+from conformance import files, selection
 from conformance.api import snapshots
 from conformance.api.model import STATUS_TYPES
 from conformance.cli._shared import progress, with_session_options
+from conformance.depth.measure import measure
+from conformance.depth.record import write_depth
 from conformance.errors import UserError
 from conformance.options import Options
 from conformance.recording import heading_of
 from conformance.results.labels import described
 from conformance.run.sabotage import sabotage
-from conformance.session import open_session
+from conformance.session import Session, open_session
 from conformance.text import counted
+
+_NOTHING_PASSES = "no effect case passes here, so there is nothing to sabotage"
 
 
 @with_session_options
@@ -23,17 +28,50 @@ def command(
         typer.Option("--case", "--function", metavar="ID", help="Only this case or function."),
     ] = None,
     at_least: Annotated[
-        float, typer.Option(min=0, max=100, metavar="PERCENT", help="Exit 1 if fewer are caught.")
-    ] = 95,
+        float | None,
+        typer.Option(
+            min=0,
+            max=100,
+            metavar="PERCENT",
+            help="Exit 1 if fewer are caught. Default: 95, or 90 with --arguments.",
+        ),
+    ] = None,
+    arguments: Annotated[
+        bool, typer.Option("--arguments", help="Alter one argument at a time instead.")
+    ] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write what --arguments measured.")
+    ] = None,
 ) -> None:
     """Make each function hollow, then falsify its status, and see whether its cases notice."""
+    if out and not arguments:
+        raise UserError("--out is for what --arguments measures", "add --arguments, or drop --out")
+    if out:
+        files.check_writable(out)
     with open_session(options, progress) as session:
         everything = selection.everything(session.corpus)
         chosen = selection.named(everything, only) if only else everything
         print(described(heading_of(session)))
-        outcome = sabotage(session, {selected.id for selected in chosen})
+        ids = {selected.id for selected in chosen}
+        percent = _of_arguments(session, ids, out) if arguments else _of_calls(session, ids)
+    usual = 90 if arguments else 95
+    raise typer.Exit(0 if percent >= (usual if at_least is None else at_least) else 1)
+
+
+def _of_arguments(session: Session, ids: set[str], out: Path | None) -> float:
+    depth = measure(session, ids)
+    if not depth.parameters:
+        raise UserError(_NOTHING_PASSES)
+    if out:
+        write_depth(depth, out)
+    caught = {f"{t.function}({t.parameter}): {t.how}": bool(t.noticed_by) for t in depth.parameters}
+    return _tally("an altered argument", "parameter", caught)
+
+
+def _of_calls(session: Session, ids: set[str]) -> float:
+    outcome = sabotage(session, ids)
     if not outcome.functions and not outcome.kernel_cases:
-        raise UserError("no effect case passes here, so there is nothing to sabotage")
+        raise UserError(_NOTHING_PASSES)
     api, records = snapshots.functions(), outcome.functions
     with_status = [r for r in records if api[r.function].returns in STATUS_TYPES]
     hollow = {f"{r.function}: {r.survives_because}": bool(r.hollow_caught_by) for r in records}
@@ -43,7 +81,7 @@ def command(
         _tally("a false status", "function", falsified),
         _tally("a hollow launch", "kernel-language case", outcome.kernel_cases),
     ]
-    raise typer.Exit(0 if min(percents) >= at_least else 1)
+    return min(percents)
 
 
 def _tally(how: str, what: str, caught: dict[str, bool]) -> float:

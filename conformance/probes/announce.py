@@ -1,6 +1,7 @@
 """Rewrites a case's calls of HIP, so that the probe reports each before making it."""
 
 import re
+from collections.abc import Collection
 from itertools import pairwise
 
 from conformance.api import snapshots
@@ -10,8 +11,11 @@ from conformance.corpus.model import LAUNCH
 _RUNS_NO_CODE = {"sizeof", "dim3", "HIP_SYMBOL", "HIP_KERNEL_NAME"}
 
 
-def announced(code: str) -> str:
-    """A call is reported after its arguments, since a helper among them may fail first."""
+def announced(code: str, altered: Collection[str] = ()) -> str:
+    """A call is reported after its arguments, since a helper among them may fail first.
+
+    The calls of the `altered` functions go through a wrapper that can alter an argument.
+    """
     api = snapshots.functions()
     edits = []
     for name, opening, closing in cpp.calls(code):
@@ -20,7 +24,9 @@ def announced(code: str) -> str:
         arguments = cpp.arguments(code, opening.end(), closing.start())
         # A launch's first argument must stay the kernel's plain name.
         awaited = list(filter(_runs_code, arguments[1:] if name[0] == LAUNCH else arguments))
-        edits.append((name.start(), opening.end(), _announcement(name[0], len(awaited))))
+        edits.append(
+            (name.start(), opening.end(), _announcement(name[0], len(awaited), name[0] in altered))
+        )
         for first, *_, last in awaited:
             edits.append((first.start(), first.start(), "probe::ready("))
             edits.append((last.end(), last.end(), ")"))
@@ -29,10 +35,10 @@ def announced(code: str) -> str:
     return code
 
 
-def _announcement(function: str, awaited: int) -> str:
+def _announcement(function: str, awaited: int, is_altered: bool) -> str:
     if function == LAUNCH:
         return f"ANNOUNCE_LAUNCH_AFTER({awaited}, "
-    return f"ANNOUNCE_AFTER({awaited}, {function}, "
+    return f"ANNOUNCE_{'ALTERED' if is_altered else 'AFTER'}({awaited}, {function}, "
 
 
 def _runs_code(argument: list[re.Match[str]]) -> bool:

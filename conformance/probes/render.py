@@ -1,6 +1,7 @@
 """Renders probes. Each piece of one has a `#line` label, so that an error names its piece."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from conformance.api import snapshots
@@ -9,6 +10,7 @@ from conformance.corpus import cpp, expectations
 from conformance.corpus.effects import LAST_ERROR_FUNCTIONS
 from conformance.corpus.model import Case
 from conformance.data_files import PACKAGE
+from conformance.probes.alterations import alterations
 from conformance.probes.announce import announced
 from conformance.probes.comparisons import helper_with_values, with_values
 from conformance.templates import environment
@@ -21,7 +23,9 @@ def unit(
     helpers: Mapping[str, str],
     can_clear_errors: bool,
     can_peek: bool = False,
+    altered: Sequence[Function] = (),
 ) -> str:
+    """`altered` has the shim's own signatures of the functions whose arguments may be altered."""
     headers = sorted({header for case in cases for header in case.headers})
     return _render(
         "unit.cpp.j2",
@@ -32,7 +36,8 @@ def unit(
         can_clear_errors=can_clear_errors,
         can_peek=can_peek,
         last_error_functions=LAST_ERROR_FUNCTIONS,
-        announced=announced,
+        wrappers=[(f.name, f, alterations(snapshots.functions()[f.name])) for f in altered],
+        announced=partial(announced, altered={function.name for function in altered}),
     )
 
 

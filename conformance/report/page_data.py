@@ -49,6 +49,7 @@ def _function(row: FunctionRow, table: Table, corpus: Corpus) -> dict[str, Any]:
     return {
         "name": row.name,
         "untested": row.untested,
+        "depth": row.depth,
         "standings": [column.standing(row.name) for column in table.columns],
         "cases": [_case(example, table, corpus) for example in row.cases],
     }

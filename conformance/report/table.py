@@ -11,6 +11,7 @@ from conformance.check.profile import Profile, shipped_profiles, usage_of
 from conformance.corpus import capabilities
 from conformance.corpus.load import load_corpus
 from conformance.corpus.model import Corpus
+from conformance.depth.record import covered, published_depths
 from conformance.history.review import Reviewed, review
 from conformance.report.standings import Shown, shown_standings
 from conformance.results.baseline import Baseline
@@ -90,6 +91,8 @@ class FunctionRow:
     cases: list[Result]
     """One result for each case, which gives its claim and source."""
     untested: str
+    depth: str = ""
+    """How much stands behind its "conforms", in words."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +125,7 @@ def build_table(
         _column(label, one, known, scored, corpus)
         for label, one, known in zip(labels(runs), reviews, baselines, strict=True)
     ]
-    areas = _areas(runs, scored)
+    areas = _areas(runs, scored, covered(published_depths(), corpus))
     measured = [(one.as_evidence, c.elsewhere) for one, c in zip(reviews, columns, strict=True)]
     return Table(
         columns,
@@ -165,7 +168,9 @@ def _score(shown: Mapping[str, Shown], functions: Collection[str]) -> Score:
     return Score(sum(shown.get(name) is Standing.CONFORMS for name in functions), len(functions))
 
 
-def _areas(runs: Sequence[Run], scored: frozenset[str]) -> dict[str, list[FunctionRow]]:
+def _areas(
+    runs: Sequence[Run], scored: frozenset[str], noticed: Mapping[str, Mapping[str, bool]]
+) -> dict[str, list[FunctionRow]]:
     api = snapshots.functions()
     cases: dict[str, dict[str, Result]] = defaultdict(dict)
     for result in (result for run in runs for result in run.results):
@@ -175,5 +180,14 @@ def _areas(runs: Sequence[Run], scored: frozenset[str]) -> dict[str, list[Functi
         own = sorted(cases[name].values(), key=lambda result: (not result.is_presence, result.id))
         area = api[name].area if name in api else own[0].area or "other"
         untested = listed_reason("untested", name) if name in api and name not in scored else ""
-        areas[area].append(FunctionRow(name, area, own, untested))
+        areas[area].append(FunctionRow(name, area, own, untested, _depth(own, noticed.get(name))))
     return dict(sorted(areas.items()))
+
+
+def _depth(cases: list[Result], parameters: Mapping[str, bool] | None) -> str:
+    count = sum(not case.is_presence and case.basis != "unspecified" for case in cases)
+    words = [counted(count, "case")] if count else []
+    if parameters:
+        total = counted(len(parameters), "parameter")
+        words.append(f"{sum(parameters.values())} of {total} covered")
+    return ", ".join(words)

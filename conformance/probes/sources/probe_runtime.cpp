@@ -202,6 +202,8 @@ void argument_is_ready() {
   enter(innermost.function);
 }
 
+bool is_altered(const char* alteration) { return is_sabotaged("alter", alteration); }
+
 bool leave(bool may_have_set_error) {
   last_call = calls[--depth % kDeepestCalls];
   emit("return %s", last_call);

@@ -18,6 +18,8 @@ bool enter(const char* function);
 // often.
 bool enter_after(int arguments, const char* function);
 void argument_is_ready();
+// True if sabotage asks for this alteration of an argument.
+bool is_altered(const char* alteration);
 // True if sabotage falsifies this call's status.
 bool leave(bool may_have_set_error);
 

@@ -149,7 +149,8 @@ function functionRows({ row, cases }, opensByDefault) {
   const isOpen = toggled.has(row.name) !== opensByDefault;
   const cells = row.standings.map((name, i) => verdictCell(name, () => showFunction(row, i)));
   const label = toggle(row.name, row.name, isOpen);
-  const own = tableRow("function", row.name, label, row.untested && `untested: ${row.untested}`, cells);
+  const note = row.untested ? `untested: ${row.untested}` : row.depth;
+  const own = tableRow("function", row.name, label, note, cells);
   return [own, ...(isOpen ? cases.map((one) => caseRow(row, one)) : [])];
 }
 

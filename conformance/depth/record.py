@@ -1,0 +1,74 @@
+"""What `sabotage --arguments` measured, as a file that can be published."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from conformance import files
+from conformance.corpus.model import Corpus
+from conformance.data_files import PUBLISHED_DEPTHS
+from conformance.results.model import Shim
+
+DEPTH_FORMAT = 1
+
+
+class Tried(Struct, frozen=True, omit_defaults=True):
+    function: str
+    parameter: str
+    noticed_by: str = ""
+    """The case that went wrong when it was altered. Empty if none did."""
+    fingerprint: str = ""
+    """That case's."""
+    how: str = ""
+    """The alteration that it noticed, or why none was."""
+
+
+class Depth(Struct, frozen=True, kw_only=True):
+    format: int = DEPTH_FORMAT
+    shim: Shim
+    parameters: tuple[Tried, ...]
+
+
+def covered(depths: Iterable[Depth], corpus: Corpus) -> dict[str, dict[str, bool]]:
+    """For each function that was measured, whether a case notices each parameter on any shim.
+
+    A case that has changed since counts no longer.
+    """
+    found: dict[str, dict[str, bool]] = defaultdict(dict)
+    for tried in (tried for depth in depths if not depth.shim.model for tried in depth.parameters):
+        case = corpus.cases.get(tried.noticed_by)
+        is_noticed = case is not None and case.fingerprint == tried.fingerprint
+        own = found[tried.function]
+        own[tried.parameter] = own.get(tried.parameter, False) or is_noticed
+    return dict(found)
+
+
+def uncovered(depths: Sequence[Depth], corpus: Corpus) -> list[str]:
+    """Each parameter that no case notices, with the reason."""
+    tried = (tried for depth in depths for tried in depth.parameters if not tried.noticed_by)
+    why = {(one.function, one.parameter): one.how for one in tried}
+    return [
+        f"{function}({parameter}): {why.get((function, parameter), 'its case has changed since')}"
+        for function, own in sorted(covered(depths, corpus).items())
+        for parameter, is_noticed in own.items()
+        if not is_noticed
+    ]
+
+
+def published_depths() -> list[Depth]:
+    return [read_depth(path) for path in sorted(PUBLISHED_DEPTHS.glob("*.json"))]
+
+
+def read_depth(path: Path) -> Depth:
+    document = files.parse_json(files.read_text(path, files.MOST_RUN_BYTES), path)
+    files.check_format(document, path, DEPTH_FORMAT)
+    return files.convert(document, Depth, path)
+
+
+def write_depth(depth: Depth, path: Path) -> None:
+    """One parameter a line, so that it diffs well."""
+    text = msgspec.json.encode(depth).decode().replace('{"function":', '\n{"function":')
+    files.write_atomically(path, text + "\n")
