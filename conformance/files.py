@@ -1,11 +1,12 @@
 """Reads and writes every file that users keep: bounded, typed, with one-line errors, atomically."""
 
 import codecs
+import errno
 import os
 import re
 import tempfile
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -116,6 +117,42 @@ def check_writable(path: Path) -> None:
         tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:
         raise cannot_write(path, error.strerror) from None
+
+
+def check_apart(output: Path, others: Iterable[Path]) -> None:
+    """Refuses an output that is one of the command's other files, under whatever name."""
+    if os.path.exists(output) and not output.is_file():  # noqa: PTH110 - never raises
+        return  # A device such as /dev/null can take them all.
+    for other in others:
+        if _identity(output) == _identity(other):
+            raise UserError(
+                f"cannot write {output}: this command also uses that file, as {other}",
+                "give each output a path of its own",
+            )
+
+
+def is_plain(path: Path) -> bool:
+    """A device such as /dev/stdout, wherever it leads, can have no other file beside it."""
+    is_stream = re.fullmatch(r"/dev|/proc/\d+/fd", os.path.realpath(path.parent))
+    return not is_stream and (path.is_file() or not path.exists())
+
+
+def _identity(path: Path) -> tuple[int, int] | str:
+    try:
+        status = path.stat()
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino
+
+
+def machine_error(error: OSError) -> UserError:
+    """For a failure that no one file is to blame for."""
+    fixes = {
+        errno.EMFILE: "raise the limit of open files, with `ulimit -n 1024`",
+        errno.ENOSPC: "free some space",
+    }
+    cause = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+    return UserError(cause, fixes.get(error.errno or 0, "mend that, and repeat the command"))
 
 
 def cannot_write(path: Path, cause: str | None) -> UserError:

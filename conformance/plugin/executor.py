@@ -22,7 +22,7 @@ from conformance.options import parse_shard
 from conformance.plugin.arguments import options_from, rerun_arguments
 from conformance.plugin.items import CaseFailedError, CaseItem, SuiteFile
 from conformance.results.baseline import Baseline
-from conformance.results.gate import NOTHING_CONCLUDED
+from conformance.results.gate import NOTHING_CONCLUDED, is_exposed, is_lost
 from conformance.results.model import Result
 from conformance.run.runner import Runner
 from conformance.run.station import Machine
@@ -122,6 +122,13 @@ class Executor:
         line = ": ".join(filter(None, [result.verdict, result.summary]))
         if result.is_fault and baseline.knows(result):
             pytest.xfail(f"{line} ({baseline.reason(result)})")
+        given = self.config.option
+        if is_exposed(result, baseline):
+            line = f"newly exposed {line}"
+            if not given.strict_baseline:
+                pytest.xfail(line)
+        if given.strict_baseline and is_lost(result, baseline, given.no_device):
+            raise CaseFailedError(self._explained(result, f"lost coverage, {line}", baseline))
         if result.is_fault or result.verdict is Verdict.ERROR:
             raise CaseFailedError(self._explained(result, line, baseline))
         if result.verdict is Verdict.SKIPPED or not result.owed:

@@ -30,15 +30,21 @@ def closing(run: Run, outcome: Gate, is_strict: bool) -> list[str]:
         lines.append(f"no score: only the device's answers were judged; {unjudged} need execution")
     if run.shim.lacking:
         lines.append(f"the device says that it lacks: {', '.join(sorted(run.shim.lacking))}")
-    if outcome.known:
+    if outcome.known or outcome.exposed:
         known = counted(len(outcome.known), "known fault")
         lines.append(f"{known}, {counted(len(outcome.regressions), 'regression')}")
-    for word, entries in (("fixed", outcome.fixed), ("stale", outcome.stale)):
-        lines += [f"{word} in the baseline: {entry.key}" for entry in entries[:_MOST_LISTED]]
-        if len(entries) > _MOST_LISTED:
-            lines.append(f"and {len(entries) - _MOST_LISTED} more {word} entries")
-    if is_strict and (outcome.fixed or outcome.stale):
-        lines.append("--strict-baseline fails on these; `hip-conformance baseline` removes them")
+    outdated = {
+        "fixed in the baseline": [entry.key for entry in outcome.fixed],
+        "stale in the baseline": [entry.key for entry in outcome.stale],
+        "newly exposed": [f"{result.id} ({result.verdict})" for result in outcome.exposed],
+        "lost coverage": [f"{result.id} ({result.verdict})" for result in outcome.lost],
+    }
+    for kind, names in outdated.items():
+        lines += [f"{kind}: {name}" for name in names[:_MOST_LISTED]]
+        if len(names) > _MOST_LISTED:
+            lines.append(f"{kind}: {len(names) - _MOST_LISTED} more")
+    if is_strict and any(outdated.values()):
+        lines.append("--strict-baseline fails on these; `hip-conformance baseline` accepts them")
     errors = Counter(result.reason for result in run.results if result.verdict is Verdict.ERROR)
     lines += [f"error in {counted(n, 'case')}: {reason}" for reason, n in errors.most_common(3)]
     if why := why_inconclusive(run):

@@ -1,5 +1,6 @@
 """A diff, for a terminal or a job summary."""
 
+from conformance.results.baseline import format_pin
 from conformance.results.diff import Change, Diff
 from conformance.results.model import Result
 from conformance.text import counted, markdown, markdown_table, one_line
@@ -9,16 +10,20 @@ _MOST_ROWS = 300
 
 
 def format_diff(found: Diff, notes: list[str], as_markdown: bool) -> str:
-    regressions = len(found.regressions) + len(found.newly_blocked)
+    regressions = len(found.regressions) + len(found.newly_blocked) + len(found.lost)
     lines = [
         *notes,
         f"{counted(regressions, 'regression')}, {counted(len(found.fixes), 'fix', 'fixes')},"
         f" {counted(len(found.added), 'new case')}",
         *([f"Regressed: {', '.join(found.blamed)}"] if found.blamed else []),
         *_blocked(found.newly_blocked),
+        *_if_any("Lost coverage: {} passed before, and did not run now", found.lost),
+        *_if_any("Newly exposed: {} with a fault that could not show before", found.exposed),
     ]
     sections: dict[str, list[tuple[str, str, str]]] = {
         "Regressions": [_row(change) for change in found.regressions],
+        "Lost coverage": [_row(change) for change in found.lost],
+        "Newly exposed": [_row(change) for change in found.exposed],
         "Fixes": [_row(change) for change in found.fixes],
         "Other changes": [_row(change) for change in found.other],
         "New cases": [(result.id, "not run", _outcome(result)) for result in found.added],
@@ -37,6 +42,10 @@ def format_diff(found: Diff, notes: list[str], as_markdown: bool) -> str:
     return "\n\n".join(blocks)
 
 
+def _if_any(sentence: str, changes: list[Change]) -> list[str]:
+    return [sentence.format(counted(len(changes), "case"))] if changes else []
+
+
 def _blocked(changes: list[Change]) -> list[str]:
     """Counted, not listed: their own functions have done nothing wrong."""
     causes = [change.new.blocked_by or change.new.reason for change in changes]
@@ -46,8 +55,13 @@ def _blocked(changes: list[Change]) -> list[str]:
 
 
 def _row(change: Change) -> tuple[str, str, str]:
-    was = ": ".join(filter(None, [change.old.verdict, change.old.got]))
-    return change.new.id, was, _outcome(change.new)
+    old, new = change.old, change.new
+    was, now = format_pin(old.verdict, old.steady_got, old.observation), _outcome(new)
+    if old.call and (old.verdict, old.steady_got) == (new.verdict, new.steady_got):
+        was += f" (at {old.call[:300]})"
+    if new.observation and old.verdict is new.verdict:
+        now += f" (in {new.observation})"
+    return new.id, was, now
 
 
 def _outcome(result: Result) -> str:

@@ -1,5 +1,6 @@
 """Writes a run's faults into a baseline file, keeping the reasons and comments that it holds."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -13,11 +14,11 @@ from conformance.errors import UserError
 from conformance.results.baseline import (
     BASELINE_FORMAT,
     Baseline,
+    entry_for,
     every_case_of,
-    format_pin,
     read_baseline,
 )
-from conformance.results.gate import gate, why_inconclusive
+from conformance.results.gate import gate, is_left_out, is_whole, why_inconclusive
 from conformance.results.model import Result, Run
 from conformance.verdicts import ABSENT, Verdict
 
@@ -30,11 +31,12 @@ _PLAIN_REASONS = {
 }
 _AUTOMATIC = {UNEXPLAINED, *_PLAIN_REASONS.values()}
 _NEW_FILE = f"""\
-# Known faults, each as "case" = "verdict: what it got". Any other outcome is a regression.
+# Known faults, each as "case" = "verdict: observation = value". Another fault is a regression.
 # Move cases under reasons of your own: `hip-conformance baseline` keeps reasons and comments.
 format = {BASELINE_FORMAT}
 
 """
+_ABOUT_PASSING = "--strict-baseline fails if one of these is skipped, or its function is gone"
 _ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x20), 0x7F)} | {
     ord("\\"): "\\\\",
     ord('"'): '\\"',
@@ -47,6 +49,8 @@ class Update(Struct, frozen=True):
     added: tuple[str, ...]
     repinned: tuple[str, ...]
     removed: tuple[str, ...]
+    lost: tuple[str, ...] = ()
+    """The cases that no longer show anything, and are no longer expected to pass."""
 
 
 def write_baseline(run: Run, path: Path, reasons: Mapping[str, str] | None = None) -> Update:
@@ -61,11 +65,13 @@ def write_baseline(run: Run, path: Path, reasons: Mapping[str, str] | None = Non
     document = tomlkit.parse(text if text.strip() else _NEW_FILE)
     wanted = _wanted(run, old, reasons or {})
     _edit(document, old, wanted)
+    _list_passing(document, _passing(run, old))
     files.write_atomically(path, tomlkit.dumps(document).rstrip("\n") + "\n")
     return Update(
         added=tuple(key for key in wanted if key not in old.entries),
         repinned=tuple(k for k, e in old.entries.items() if k in wanted and wanted[k][0] != e.pin),
         removed=tuple(key for key in old.entries if key not in wanted),
+        lost=tuple(result.id for result in gate(run, old).lost),
     )
 
 
@@ -78,23 +84,45 @@ def _wanted(run: Run, old: Baseline, reasons: Mapping[str, str]) -> dict[str, tu
     # Presence comes first, since one entry for an absent function stands for all its cases.
     for result in sorted(faults, key=lambda result: (not result.is_presence, result.id)):
         whole_function = every_case_of(result.function)
-        pin = format_pin(result.verdict, result.got)
+        pin = _pin(result, old)
         if result.id in wanted:
             key = result.id
         elif result.is_presence and result.verdict in ABSENT:
             key = whole_function
-        elif whole_function in wanted and wanted[whole_function][0] in (pin, Verdict.FLAKY):
+        elif _is_covered(result, wanted.get(whole_function), old):
             continue
         else:
             key = result.id
         if key in wanted and wanted[key][0] == Verdict.FLAKY:
             pin = Verdict.FLAKY.value
-        wanted[key] = (pin, _reason(result, wanted.get(key), reasons))
+        is_unchanged = key in old.entries and old.entries[key].matches(result)
+        wanted[key] = (pin, _reason(result, wanted.get(key), reasons, is_unchanged))
     return _without_unused_wildcards(wanted, run)
 
 
-def _reason(result: Result, before: tuple[str, str] | None, reasons: Mapping[str, str]) -> str:
-    if before and before[1] not in _AUTOMATIC:
+def _pin(result: Result, old: Baseline) -> str:
+    """A run that names no observations takes no name out of a pin."""
+    entry = old.entries.get(result.id)
+    if entry and entry.observation and not result.observation and entry.matches(result):
+        return entry.pin
+    return entry_for(result).pin
+
+
+def _is_covered(result: Result, wildcard: tuple[str, str] | None, old: Baseline) -> bool:
+    """An entry for a whole function stays without a name, since its cases observe other things."""
+    if wildcard is None:
+        return False
+    entry = old.entries.get(every_case_of(result.function))
+    if entry and entry.pin == wildcard[0]:
+        return entry.matches(result)
+    return wildcard[0] == entry_for(result).pin
+
+
+def _reason(
+    result: Result, before: tuple[str, str] | None, reasons: Mapping[str, str], is_unchanged: bool
+) -> str:
+    """An unchanged fault stays in its group, which may say where it was traced to."""
+    if before and (before[1] not in _AUTOMATIC or (is_unchanged and result.id not in reasons)):
         return before[1]
     return reasons.get(result.id) or _PLAIN_REASONS.get(result.verdict, UNEXPLAINED)
 
@@ -147,6 +175,30 @@ def _edit(document: Any, old: Baseline, wanted: dict[str, tuple[str, str]]) -> N
         # A comment above the next group belongs to this one's text, and must not go with it.
         if not group.get("cases") and not _has_comment(group):
             del document["known"][position]
+
+
+def _passing(run: Run, old: Baseline) -> set[str]:
+    """A run says nothing about the cases that it left out on purpose."""
+    left_out = {result.id for result in run.results if is_left_out(result, run.no_device)}
+    absent = set() if is_whole(run) else old.passing - {result.id for result in run.results}
+    passed = {result.id for result in run.results if result.verdict is Verdict.PASS}
+    return passed | (old.passing & (left_out | absent))
+
+
+def _list_passing(document: Any, ids: set[str]) -> None:
+    """One line for each function. A line that is right already stays as it is."""
+    names = defaultdict(list)
+    for function, _, name in (case_id.partition("/") for case_id in sorted(ids)):
+        names[function].append(name)
+    if names and "passing" not in document:
+        document["passing"] = tomlkit.table().comment(_ABOUT_PASSING)
+    table = document.get("passing", {})
+    for function in [function for function in table if function not in names]:
+        del table[function]
+    for function, own in names.items():
+        if table.get(function) != own:
+            key = tomlkit.items.SingleKey(function, original=_quoted(function))
+            table[key] = tomlkit.array(f"[{', '.join(map(_quoted, own))}]")
 
 
 def _add_group(document: Any, reason: str) -> Any:

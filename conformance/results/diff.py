@@ -1,9 +1,13 @@
 """What changed between two runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from conformance.results.gate import UNTRIED
+from msgspec.structs import replace
+
+from conformance.results.baseline import entry_for, suspects
+from conformance.results.gate import UNTRIED, is_narrowed, was_hidden
 from conformance.results.model import Result, Run
+from conformance.results.privacy import is_same_text
 from conformance.verdicts import FAULTS, Verdict
 
 
@@ -23,10 +27,20 @@ class Diff:
     other: list[Change]
     added: list[Result]
     removed: list[Result]
+    exposed: list[Change] = field(default_factory=list)
+    """Faults of cases that were blocked or skipped, and so may have been there all along."""
+    lost: list[Change] = field(default_factory=list)
+    """Regressions too: cases that passed, and were not tried this time."""
 
     @property
     def has_regressed(self) -> bool:
-        return bool(self.regressions or self.newly_blocked)
+        return bool(self.regressions or self.newly_blocked or self.lost)
+
+    @property
+    def uncompared(self) -> list[Result]:
+        """Faults of cases for which the old run has no verdict on the shim."""
+        after_errors = [c.new for c in self.other if c.old.verdict is Verdict.ERROR]
+        return [result for result in (*self.added, *after_errors) if result.is_fault]
 
     @property
     def blamed(self) -> list[str]:
@@ -37,22 +51,50 @@ class Diff:
 
 def diff(old: Run, new: Run) -> Diff:
     before, after = ({result.id: result for result in run.results} for run in (old, new))
-    found = Diff([], [], [], [], [], [result for result in old.results if result.id not in after])
+    found, is_same_suite = Diff([], [], [], [], [], []), old.suite == new.suite
     for result in new.results:
         if result.id not in before:
             found.added.append(result)
-        elif _outcome(before[result.id]) != _outcome(result):
+        elif _has_changed(before[result.id], result, is_same_suite):
             _kind(found, before[result.id], result).append(Change(before[result.id], result))
+    should_hold_all = is_same_suite and new.complete and not is_narrowed(new)
+    for result in (result for result in old.results if result.id not in after):
+        if should_hold_all and result.verdict is Verdict.PASS:
+            missing = Result(result.id, result.function, Verdict.SKIPPED, reason="not in the run")
+            found.lost.append(Change(result, missing))
+        else:
+            found.removed.append(result)
     return found
 
 
-def _outcome(result: Result) -> tuple[Verdict, str]:
-    return result.verdict, "" if result.verdict is Verdict.FLAKY else result.got
+def _has_changed(old: Result, new: Result, is_same_suite: bool) -> bool:
+    if old.verdict is not new.verdict or new.verdict is Verdict.FLAKY:
+        return old.verdict is not new.verdict
+    if old.blocked_by != new.blocked_by or not is_same_text(old.steady_got, new.steady_got):
+        return True
+    if old.observation and new.observation:
+        return old.observation != new.observation
+    if new.verdict is not Verdict.FAIL:
+        return False
+    # Release 0.1.0 named no observations, and another suite may word the same call differently.
+    if is_same_suite and old.call and new.call and old.call != new.call:
+        return True
+    return _first_suspect(old, new) != _first_suspect(new, old)
+
+
+def _first_suspect(result: Result, other: Result) -> str:
+    """Goes by the values that both observed, so that both are read in the same way."""
+    names = suspects(replace(result, observation=""))
+    return next((name for name in names if name in other.observed), "")
 
 
 def _kind(found: Diff, old: Result, new: Result) -> list[Change]:
     if old.verdict is Verdict.FLAKY:
         return found.other  # One more sample of a race shows neither harm nor cure.
+    if old.verdict is Verdict.PASS and new.verdict is Verdict.SKIPPED:
+        return found.lost
+    if was_hidden(new, entry_for(old)) or (new.is_fault and old.verdict is Verdict.SKIPPED):
+        return found.exposed
     # Losing a function is a regression even where the shim does not owe it.
     was_lost = old.verdict is Verdict.PASS and new.verdict in FAULTS
     if was_lost or (new.is_fault and old.verdict not in UNTRIED):

@@ -16,7 +16,7 @@ import msgspec
 from conformance import files
 from conformance.errors import UserError
 from conformance.results.baseline import Baseline
-from conformance.results.gate import why_inconclusive
+from conformance.results.gate import is_exposed, is_lost, why_inconclusive
 from conformance.results.labels import labels, made_unique
 from conformance.results.model import RUN_FORMAT, Result, Run
 from conformance.results.runfile import run_from_document
@@ -26,17 +26,31 @@ MOST_OUTPUT = 4000
 MOST_MESSAGE = 400
 _RUN_PROPERTY = "hip-conformance.run"
 _RESULT_PROPERTY = "hip-conformance.result"
+_PROBLEM_PROPERTY = "hip-conformance.problem"
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _OURS_ONLY = "give a run file, or JUnit XML that hip-conformance wrote"
 
 
-def format_junit(runs: Sequence[Run], baseline: Baseline) -> bytes:
+def format_junit(runs: Sequence[Run], baseline: Baseline, strict: bool = False) -> bytes:
     """One test suite for each run."""
     # Jenkins splits a class name at its last dot, so the parts hold none.
     names = made_unique([_legal(label).replace(".", "_") for label in labels(runs)], "-")
+    pairs = zip(names, runs, strict=True)
+    return _document([_suite(name, run, baseline, strict) for name, run in pairs])
+
+
+def format_junit_without_run(problem: str) -> bytes:
+    """One error, which stands where the results would."""
+    suite = junitparser.TestSuite("hip-conformance")
+    suite.add_property(_PROBLEM_PROPERTY, _ascii_json(problem[:MOST_OUTPUT]))
+    suite.append(_inconclusive("hip-conformance", problem))
+    return _document([suite])
+
+
+def _document(suites: Sequence[junitparser.TestSuite]) -> bytes:
     document = junitparser.JUnitXml("hip-conformance")
-    for name, run in zip(names, runs, strict=True):
-        document.append(_suite(name, run, baseline))
+    for suite in suites:
+        document.append(suite)
     document.update_statistics()
     stream = io.BytesIO()
     document.write(stream)
@@ -64,21 +78,28 @@ def parse_junit(text: str, path: Path) -> list[Run]:
     return runs
 
 
-def _suite(name: str, run: Run, baseline: Baseline) -> junitparser.TestSuite:
+def _suite(name: str, run: Run, baseline: Baseline, strict: bool) -> junitparser.TestSuite:
     suite = junitparser.TestSuite(name)
     heading = msgspec.structs.asdict(run) | {"results": len(run.results)}
     suite.add_property(_RUN_PROPERTY, _ascii_json(heading))
-    cases = [_case(name, result, baseline) for result in run.results]
+    cases = [_case(name, r, _outcome(r, baseline, strict, run.no_device)) for r in run.results]
     if why := why_inconclusive(run):
         # Without this, a reader would show half a run as all green.
-        cases.append(junitparser.TestCase("run-is-conclusive", f"{name}.hip-conformance"))
-        cases[-1].result = [junitparser.Error(f"nothing can be concluded: {why}", "error")]
+        cases.append(_inconclusive(name, why))
     for case in cases:
         suite.append(case)
     return suite
 
 
-def _case(suite_name: str, result: Result, baseline: Baseline) -> junitparser.TestCase:
+def _inconclusive(suite_name: str, why: str) -> junitparser.TestCase:
+    error = junitparser.Error(_message(f"nothing can be concluded: {why}"), "error")
+    error.text = _legal(why[:MOST_OUTPUT])
+    case = junitparser.TestCase("run-is-conclusive", f"{suite_name}.hip-conformance")
+    case.result = [error]
+    return case
+
+
+def _case(suite_name: str, result: Result, outcome: Any) -> junitparser.TestCase:
     result = msgspec.structs.replace(result, output=result.output[-MOST_OUTPUT:])
     function = _legal(result.function)
     case = junitparser.TestCase(_legal(result.id), f"{suite_name}.{function.replace('.', '_')}")
@@ -87,12 +108,14 @@ def _case(suite_name: str, result: Result, baseline: Baseline) -> junitparser.Te
     properties.add_property(junitparser.Property("function", function))
     properties.add_property(junitparser.Property(_RESULT_PROPERTY, _ascii_json(result)))
     case.append(properties)
-    if result.verdict is not Verdict.PASS:
-        case.append(_outcome(result, baseline))
+    if outcome is not None:
+        case.append(outcome)
     return case
 
 
-def _outcome(result: Result, baseline: Baseline) -> Any:
+def _outcome(result: Result, baseline: Baseline, strict: bool, no_device: bool) -> Any:
+    if result.verdict is Verdict.PASS:
+        return None
     cause = ": ".join(filter(None, [result.verdict.value, result.summary]))
     entry = baseline.entry(result)
     kind: Any = junitparser.Skipped
@@ -101,12 +124,18 @@ def _outcome(result: Result, baseline: Baseline) -> Any:
         kind = junitparser.Error
     elif result.is_fault and baseline.knows(result):
         cause, type_ = f"known {cause} ({baseline.reason(result)})", "pytest.xfail"
+    elif is_exposed(result, baseline):
+        cause = f"newly exposed {cause}"
+        kind, type_ = (junitparser.Failure, type_) if strict else (kind, "pytest.xfail")
+    elif is_lost(result, baseline, no_device):
+        cause = f"lost coverage, {cause}"
+        kind = junitparser.Failure if strict else kind
     elif result.is_fault:
         kind = junitparser.Failure
         cause += f" (the baseline has {entry.pin})" if entry else ""
     elif not result.owed:
         cause = f"not owed, {cause}"
-    message = _legal(" ".join(cause.split())[:MOST_MESSAGE])
+    message = _message(cause)
     outcome = kind(message, type_)
     if kind is not junitparser.Skipped:
         facts = {"claim": result.claim, "source": result.source, "output": result.output}
@@ -115,8 +144,14 @@ def _outcome(result: Result, baseline: Baseline) -> Any:
     return outcome
 
 
+def _message(cause: str) -> str:
+    return _legal(" ".join(cause.split())[:MOST_MESSAGE])
+
+
 def _read_suite(suite: junitparser.TestSuite, path: Path) -> Run:
     place = f"{path}: test suite {suite.name!r:.80}"
+    if problem := _stored(suite, _PROBLEM_PROPERTY, place):
+        raise UserError(f"{path} holds no run: {problem!r:.200}", "record the run again")
     heading = _stored(suite, _RUN_PROPERTY, place)
     if not isinstance(heading, dict):
         raise UserError(f"{place} was not written by hip-conformance", _OURS_ONLY)
