@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from conformance import files
 from conformance.cli._shared import RunFiles
 from conformance.results.gate import NOTHING_CONCLUDED, why_inconclusive
 from conformance.results.load import load_runs
@@ -14,6 +15,7 @@ def command(
     runs: RunFiles, out: Annotated[Path, typer.Option(metavar="FILE", help="The run to write.")]
 ) -> None:
     """Join the shards of one run."""
+    files.check_apart(out, runs)
     merged = merge([(str(path), run) for path in runs for run in load_runs([path])])
     write_run(merged, out)
     print(f"wrote {out}: {len(merged.results)} results")

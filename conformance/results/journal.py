@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from conformance import files
 from conformance.errors import UserError
+from conformance.results.conditions import differing_option
 from conformance.results.model import RUN_FORMAT, Result, Run
 from conformance.results.runfile import read_run
 from conformance.verdicts import Verdict
@@ -53,12 +54,12 @@ def earlier_results(results: Path, heading: Run) -> list[Result]:
         path, run = results, read_run(results)
     else:
         return []
-    for name in _MUST_AGREE:
-        if getattr(run, name) != getattr(heading, name):
-            raise UserError(
-                f"cannot resume {path}: its {name.replace('_', '-')} differs from this run's",
-                "repeat the same command on the same shim, or drop --resume to start again",
-            )
+    differing = (n.replace("_", "-") for n in _MUST_AGREE if getattr(run, n) != getattr(heading, n))
+    if what := next(differing, "") or differing_option(run, heading):
+        raise UserError(
+            f"cannot resume {path}: its {what} differs from this run's",
+            "repeat the same command on the same shim, or drop --resume to start again",
+        )
     return [result for result in run.results if result.verdict is not Verdict.ERROR]
 
 

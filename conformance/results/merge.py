@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from conformance.errors import UserError
+from conformance.results.conditions import differing_option, differing_variable
 from conformance.results.model import Run
 
 _MOST_NAMED = 40
@@ -19,7 +20,7 @@ _MUST_AGREE: dict[str, Callable[[Run], object]] = {
 
 def merge(runs: Sequence[tuple[str, Run]]) -> Run:
     """Each run comes with the name of its file. The order of the files changes nothing."""
-    first_name, first = runs[0]
+    first_name, first = next((named for named in runs if named[1].settings), runs[0])
     shards: dict[int, tuple[str, Run]] = {}
     for name, run in runs:
         for what, key in _MUST_AGREE.items():
@@ -28,6 +29,11 @@ def merge(runs: Sequence[tuple[str, Run]]) -> Run:
                     f"{first_name} and {name} are of different {what}",
                     "merge the shards of one run; `report` compares different runs",
                 )
+        if what := differing_option(run, first) or differing_variable(run, first):
+            raise UserError(
+                f"{first_name} and {name} were run with different {what}",
+                "run every shard with the same options and environment",
+            )
         index = run.shard[0] if run.shard else 1
         if index in shards:
             raise UserError(f"{shards[index][0]} and {name} are both shard {index}", "give it once")
@@ -42,6 +48,11 @@ def merge(runs: Sequence[tuple[str, Run]]) -> Run:
         date=min(run.date for run in parts),
         complete=all(run.complete for run in parts),
         shard=None,
+        environment={
+            name: value
+            for name, value in parts[0].environment.items()
+            if all(run.environment.get(name) == value for run in parts)
+        },
         results=tuple(results[case_id] for case_id in sorted(results)),
     )
 
