@@ -52,10 +52,11 @@ class Recording:
         for output in filter(None, [path, junit]):
             files.check_writable(output)
         earlier = earlier_results(path, self.heading) if path and resume else []
+        earlier = earlier if private else [privacy.scrubbed_result(result) for result in earlier]
         self.results = {result.id: result for result in earlier}
-        # A device such as /dev/stdout can have no journal beside it.
-        is_plain = path and (path.is_file() or not path.exists())
-        self._journal = Journal(path, self.heading, earlier) if path and is_plain else None
+        self.written: list[Path] = []
+        has_journal = path and files.is_plain(path)
+        self._journal = Journal(path, self.heading, earlier) if path and has_journal else None
 
     def add(self, result: Result) -> None:
         if result.id not in self.results:
@@ -68,13 +69,18 @@ class Recording:
         results = tuple(self.results[i] for i in expected if i in self.results)
         return replace(self.heading, results=results, complete=0 < len(results) == len(expected))
 
-    def write(self, run: Run, baseline: Baseline) -> list[Path]:
-        if self._path:
-            write_run(run, self._path)
-        if self._journal:
-            self._journal.close(keep=not run.complete)
-        if self._junit:
-            from conformance.results.junit import format_junit  # Most runs write none.
+    def write(self, run: Run, baseline: Baseline, strict: bool = False) -> list[Path]:
+        """Each file is written even if the other cannot be."""
+        try:
+            if self._path:
+                write_run(run, self._path)
+                self.written.append(self._path)
+        finally:
+            if self._journal:
+                self._journal.close(keep=not (run.complete and self.written))
+            if self._junit:
+                from conformance.results.junit import format_junit  # Most runs write none.
 
-            files.write_atomically(self._junit, format_junit([run], baseline))
-        return [path for path in (self._path, self._junit) if path]
+                files.write_atomically(self._junit, format_junit([run], baseline, strict))
+                self.written.append(self._junit)
+        return self.written

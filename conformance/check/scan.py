@@ -60,17 +60,25 @@ class _Scanner:
             )
 
     def _sources_under(self, root: Path) -> Iterator[Path]:
-        def unreadable(error: OSError) -> None:
-            self.usage.cannot_resolve(Site(str(error.filename)), f"not read: {error.strerror}")
-
-        for folder, folders, names in os.walk(root, onerror=unreadable, followlinks=True):
-            is_new = self._is_new(Path(folder))
+        """With a list of its own, since `os.walk` recurses before Python 3.12."""
+        waiting = [root]
+        while waiting:
+            folder = waiting.pop()
+            try:
+                paths = sorted(folder.iterdir()) if self._is_new(folder) else []
+            except OSError as error:
+                self.usage.cannot_resolve(Site(str(folder)), f"not read: {error.strerror}")
+                continue
             # HIP's own headers name every function, and are no part of the project.
-            is_hip = "hip_runtime_api.h" in names and "hip_runtime.h" in names
-            folders[:] = sorted(set(folders) - _NOT_SOURCE) if is_new and not is_hip else []
-            if is_new and not is_hip:
-                paths = (Path(folder, name) for name in sorted(names))
-                yield from (p for p in paths if source_suffix(p) or p.suffix in GENERATOR_SUFFIXES)
+            if {"hip_runtime_api.h", "hip_runtime.h"} <= {path.name for path in paths}:
+                continue
+            folders = []
+            for path in paths:
+                if _may_be_folder(path):
+                    folders.append(path)
+                elif source_suffix(path) or path.suffix in GENERATOR_SUFFIXES:
+                    yield path
+            waiting += [path for path in reversed(folders) if path.name not in _NOT_SOURCE]
 
     def _source(self, path: Path) -> list[str]:
         try:
@@ -103,6 +111,13 @@ class _Scanner:
         is_new = identity not in self._seen
         self._seen.add(identity)
         return is_new
+
+
+def _may_be_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:  # Such as a path too long to look at. Listing it says so.
+        return True
 
 
 def _include_folders(entry: _Command, database: Path) -> list[str]:

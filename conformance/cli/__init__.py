@@ -2,7 +2,6 @@
 
 import functools
 import importlib
-import io
 import pkgutil
 import signal
 import sys
@@ -11,8 +10,9 @@ from collections.abc import Callable
 
 import typer
 
-from conformance import __version__
+from conformance import __version__, files
 from conformance.errors import UserError
+from conformance.outputs import streams
 from conformance.results.gate import NOTHING_CONCLUDED
 from conformance.toolchain.host import require_linux
 
@@ -21,6 +21,22 @@ _TRYING_EVERY_SHIM = {"doctor"}
 
 
 def main() -> None:
+    streams.guard()
+    status = NOTHING_CONCLUDED
+    try:
+        _dispatch()
+    except SystemExit as ended:
+        status = int(ended.code or 0)
+    except UserError as error:
+        print(f"error: {error}", file=sys.stderr)
+    except OSError as error:
+        print(f"error: {files.machine_error(error)}", file=sys.stderr)
+    except Exception:  # Python's own status, 1, would read as a finding.
+        traceback.print_exc()
+    sys.exit(streams.final_status(status))
+
+
+def _dispatch() -> None:
     names = [m.name for m in pkgutil.iter_modules(__path__) if not m.name.startswith("_")]
     asked = [name for name in names if sys.argv[1:2] == [name]]
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -31,16 +47,7 @@ def main() -> None:
         command = _only_on_linux(module.command) if name in _TRYING_EVERY_SHIM else module.command
         app.command(name, **getattr(module, "SETTINGS", {}))(command)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        app(prog_name="hip-conformance")
-    except UserError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(NOTHING_CONCLUDED)
-    except Exception:  # Python's own status, 1, would read as a finding.
-        traceback.print_exc()
-        sys.exit(NOTHING_CONCLUDED)
+    app(prog_name="hip-conformance")
 
 
 def _only_on_linux(command: Callable[..., None]) -> Callable[..., None]:

@@ -5,7 +5,9 @@ from collections.abc import Generator
 
 import pytest
 
+from conformance import files
 from conformance.errors import UserError
+from conformance.outputs import streams
 from conformance.plugin.arguments import add_options
 from conformance.results.gate import NOTHING_CONCLUDED
 
@@ -16,8 +18,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_cmdline_main() -> Generator[None, int, int]:
+    streams.guard()
     try:
-        return (yield)
+        return streams.final_status((yield))
+    except OSError as error:
+        print(f"error: {files.machine_error(error)}", file=sys.stderr)
+        return NOTHING_CONCLUDED
     except pytest.UsageError as error:
         if not isinstance(error.__cause__, UserError):
             raise

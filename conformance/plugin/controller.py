@@ -1,22 +1,26 @@
 """Sets a run up once, gathers its results, writes its files and gives its exit status."""
 
+import contextlib
 import os
 import signal
 from collections.abc import Generator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import msgspec
 import pytest
 
+from conformance import files
 from conformance.cache import Cache
 from conformance.corpus.load import load_corpus
 from conformance.errors import UserError
 from conformance.options import parse_shard
+from conformance.outputs.run_files import RunFiles
 from conformance.plugin import summary
 from conformance.plugin.arguments import describe_selection, options_from
 from conformance.plugin.executor import HANDOVER, Executor, Handover, select
+from conformance.plugin.inputs import input_files
 from conformance.plugin.items import attached_result
 from conformance.recording import Recording, heading_of
 from conformance.results.baseline import Baseline, read_baseline
@@ -31,6 +35,8 @@ class Controller:
         # We write JUnit ourselves: pytest would name tests after paths, and know no verdicts.
         junit, config.option.xmlpath = getattr(config.option, "xmlpath", None), None
         self._junit = Path(junit).expanduser() if junit else None
+        self._files = RunFiles(config.option.results, self._junit, config.option.keep_private)
+        config.add_cleanup(self._files.release)
         if getattr(config.option, "dist", "no") in ("load", "worksteal"):
             config.option.dist = "loadscope"
         # Compilers report from other threads, also while pytest captures a test's output.
@@ -40,6 +46,7 @@ class Controller:
         self._handover: Handover | None = None
         self._expected: set[str] = set()
         self._others_failed = False
+        self._breakdown = ""
         self._closing_lines: list[str] = []
 
     @pytest.hookimpl(tryfirst=True)
@@ -48,9 +55,9 @@ class Controller:
         try:
             self._begin()
         except UserError as error:
-            self.executor.resources.close()
-            # The one kind of error that pytest passes on without a banner or a traceback.
-            raise pytest.UsageError from error
+            self._give_up(error)
+        except OSError as error:
+            self._give_up(files.machine_error(error))
         except KeyboardInterrupt:
             pytest.exit("interrupted during set-up", NOTHING_CONCLUDED)
 
@@ -71,8 +78,15 @@ class Controller:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if (result := attached_result(report)) and self._recording:
             self._recording.add(result)
+        elif report.failed and report.nodeid.rpartition("::")[2] in self._expected:
+            self._breakdown = f"the harness failed while it ran {report.nodeid.rpartition('::')[2]}"
         elif report.failed:
             self._others_failed = True
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, error: object) -> None:
+        if error:
+            self._breakdown = "an xdist worker died"
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
@@ -97,7 +111,10 @@ class Controller:
             terminalreporter.write_line(line)
 
     def _begin(self) -> None:
-        given, options = self.config.option, options_from(self.config)
+        given = self.config.option
+        if not given.collectonly:
+            self._files.claim(input_files(self.config), continues=given.resume)
+        options = options_from(self.config)
         selected = select(self.config, load_corpus(options.case_folders, Cache()))
         if given.collectonly:
             self.executor.selected = selected
@@ -122,6 +139,17 @@ class Controller:
         )
         self.executor.begin(session, self._handover, self._recording.add)
 
+    def _give_up(self, error: UserError) -> NoReturn:
+        self.executor.resources.close()
+        notes = [f"the earlier file is kept as {path}" for path in self._files.kept]
+        try:
+            self._files.explain(f"the set-up failed: {error}")
+        except UserError as further:
+            notes.append(further.line)
+        told = UserError(error.cause, error.fix, "\n".join(filter(None, [error.detail, *notes])))
+        # The one kind of error that pytest passes on without a banner or a traceback.
+        raise pytest.UsageError from told
+
     def _handle(self, number: signal.Signals, handler: Any) -> None:
         self.config.add_cleanup(partial(_restore, number, signal.signal(number, handler)))
 
@@ -131,17 +159,28 @@ class Controller:
 
     def _progress(self, message: str) -> None:
         if self.config.option.verbose >= 0:
-            os.write(self._terminal, f"[{message}]\n".encode(errors="replace"))
+            with contextlib.suppress(OSError):  # No one is reading, which must not cost a case.
+                os.write(self._terminal, f"[{message}]\n".encode(errors="replace"))
 
     def _finish(self, recording: Recording, baseline: Baseline) -> int:
         order = [s.id for s in self.executor.selected if s.id in self._expected]
-        run = recording.run(order)
-        outcome = gate(run, baseline, self.config.option.strict_baseline)
-        self._closing_lines = summary.closing(run, outcome, self.config.option.strict_baseline)
-        self._closing_lines += [f"wrote {path}" for path in recording.write(run, baseline)]
+        run, is_strict = recording.run(order), self.config.option.strict_baseline
+        outcome = gate(run, baseline, is_strict)
+        self._closing_lines = summary.closing(run, outcome, is_strict)
+        try:
+            recording.write(run, baseline, is_strict)
+        finally:
+            self._files.settle(recording.written, run.complete)
+            self._closing_lines += [f"wrote {path}" for path in recording.written]
+            self._closing_lines += [f"the earlier file is kept as {p}" for p in self._files.kept]
+        if self._breakdown:
+            raise UserError(
+                self._breakdown, "repeat the command, with --resume if it has --results"
+            )
         has_errors = any(result.verdict is Verdict.ERROR for result in run.results)
+        failures = len(outcome.regressions) + is_strict * len(outcome.exposed + outcome.lost)
         most_failures = self.config.option.maxfail
-        if most_failures and len(outcome.regressions) >= most_failures and not has_errors:
+        if most_failures and failures >= most_failures and not has_errors:
             return FAILED
         return max(outcome.status, FAILED) if self._others_failed else outcome.status
 
