@@ -131,10 +131,11 @@ def test_lost_output_is_no_finding_and_costs_no_file(harness, line, front):
     assert "cannot write to standard output" in ended.stderr and load_run(path).complete
 
 
-def test_too_few_open_files_are_explained(harness):
-    arguments = ["conformance", "run", "--shim=builtin", QUICK]
-    ended = in_a_shell(harness, 'ulimit -n 12; "$@" >&2', *arguments)
-    assert ended.returncode == 2 and "ulimit -n" in ended.stderr, ended.stderr
+@pytest.mark.parametrize("limit", [10, 12, 14])
+def test_too_few_open_files_are_explained(harness, limit):
+    arguments = ["conformance", "run", "--shim=builtin", QUICK, "--results=r", "--junitxml=j"]
+    ended = in_a_shell(harness, f'ulimit -n {limit}; "$@" >&2', *arguments)
+    assert ended.returncode == 2 and "Too many open files" in ended.stderr, ended.stderr
     assert "Traceback" not in ended.stderr
 
 

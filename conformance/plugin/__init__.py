@@ -21,6 +21,9 @@ def pytest_cmdline_main() -> Generator[None, int, int]:
     streams.guard()
     try:
         return streams.final_status((yield))
+    except UserError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return NOTHING_CONCLUDED
     except OSError as error:
         print(f"error: {files.machine_error(error)}", file=sys.stderr)
         return NOTHING_CONCLUDED
@@ -29,6 +32,16 @@ def pytest_cmdline_main() -> Generator[None, int, int]:
             raise
         print(f"error: {error.__cause__}", file=sys.stderr)
         return NOTHING_CONCLUDED
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_internalerror(
+    excinfo: pytest.ExceptionInfo[BaseException],
+) -> Generator[None, object, object]:
+    """The machine's failure is no fault in the code, so a traceback would not help."""
+    if isinstance(excinfo.value, OSError):
+        raise files.machine_error(excinfo.value) from None
+    return (yield)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -146,6 +146,8 @@ class Controller:
             self._files.explain(f"the set-up failed: {error}")
         except UserError as further:
             notes.append(further.line)
+        except OSError as further:
+            notes.append(f"no JUnit was written: {further.strerror}")
         told = UserError(error.cause, error.fix, "\n".join(filter(None, [error.detail, *notes])))
         # The one kind of error that pytest passes on without a banner or a traceback.
         raise pytest.UsageError from told
