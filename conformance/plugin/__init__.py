@@ -5,7 +5,9 @@ from collections.abc import Generator
 
 import pytest
 
+from conformance import files
 from conformance.errors import UserError
+from conformance.outputs import streams
 from conformance.plugin.arguments import add_options
 from conformance.results.gate import NOTHING_CONCLUDED
 
@@ -16,13 +18,30 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_cmdline_main() -> Generator[None, int, int]:
+    streams.guard()
     try:
-        return (yield)
+        return streams.final_status((yield))
+    except UserError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return NOTHING_CONCLUDED
+    except OSError as error:
+        print(f"error: {files.machine_error(error)}", file=sys.stderr)
+        return NOTHING_CONCLUDED
     except pytest.UsageError as error:
         if not isinstance(error.__cause__, UserError):
             raise
         print(f"error: {error.__cause__}", file=sys.stderr)
         return NOTHING_CONCLUDED
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_internalerror(
+    excinfo: pytest.ExceptionInfo[BaseException],
+) -> Generator[None, object, object]:
+    """The machine's failure is no fault in the code, so a traceback would not help."""
+    if isinstance(excinfo.value, OSError):
+        raise files.machine_error(excinfo.value) from None
+    return (yield)
 
 
 @pytest.hookimpl(tryfirst=True)
