@@ -35,6 +35,7 @@ def heading_of(session: Session, selection: str = "", shard: tuple[int, int] | N
             case_timeout=options.timeout,
             isolate=options.isolate,
             launcher_digest=digest(options.launcher)[:16] if options.launcher else "",
+            masks=tuple(filter(None, [devices.mask, devices.index_variable, *devices.other_masks])),
         ),
         environment=privacy.allowed_environment(
             [devices.mask, *devices.other_masks, *devices.recorded]
@@ -45,13 +46,20 @@ def heading_of(session: Session, selection: str = "", shard: tuple[int, int] | N
 
 class Recording:
     def __init__(
-        self, heading: Run, path: Path | None, junit: Path | None, resume: bool, private: bool
+        self,
+        heading: Run,
+        path: Path | None,
+        junit: Path | None,
+        resume: bool,
+        private: bool,
+        kept: Sequence[Result] = (),
     ) -> None:
+        """`kept` has the results that an update takes over."""
         self.heading = heading if private else privacy.scrubbed_run(heading)
         self._path, self._junit, self._keeps_private = path, junit, private
         for output in filter(None, [path, junit]):
             files.check_writable(output)
-        earlier = earlier_results(path, self.heading) if path and resume else []
+        earlier = earlier_results(path, self.heading) if path and resume else list(kept)
         earlier = earlier if private else [privacy.scrubbed_result(result) for result in earlier]
         self.results = {result.id: result for result in earlier}
         self.written: list[Path] = []

@@ -1,5 +1,6 @@
 """A broken set-up gives one message with its fix, from a run and from the doctor alike."""
 
+import dataclasses
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,8 @@ import pytest
 
 from conformance.cache import Cache
 from conformance.errors import UserError
+from conformance.flags import FLAGS
+from conformance.options import Options
 from conformance.results.load import load_run
 from conformance.run.backends import backends_to_try
 from conformance.toolchain.definition import Devices, read_definition
@@ -193,3 +196,14 @@ def test_no_text_reaches_a_shell(harness, installed):
     assert harness.suite(f"--shim-root={root}", shim="mine.toml").refused("could hand to a shell")
     assert harness.suite(ONE, f"--launcher=env 'A={trap};touch pwned'").status == 0
     assert not list(Path(harness.folder).rglob("pwned"))
+
+
+@pytest.mark.parametrize("command", ["run", "doctor", "sabotage"])
+def test_every_command_that_opens_a_shim_takes_every_option(harness, command):
+    shown = harness.command(command, "--help").stdout
+    assert not [flag.flag for flag in FLAGS.values() if flag.flag not in shown]
+    assert FLAGS.keys() == {field.name for field in dataclasses.fields(Options)}
+
+
+def test_the_doctor_looks_at_the_device_that_was_asked_for(harness):
+    assert "Model device 1" in harness.command("doctor", "--shim=builtin", "--device=1").stdout

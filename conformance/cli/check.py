@@ -64,6 +64,7 @@ def command(
     else:
         usage = scan(paths, frozenset(s.function for s in everything if s.area == LANGUAGE))
     if save_profile:
+        files.check_apart(save_profile, [*paths, *(against or []), *more_runs, Path(workload)])
         source = workload or " ".join(map(str, paths))
         files.write_atomically(save_profile, format_profile(usage, save_profile.stem, source))
     evidence = [review(run, corpus).as_evidence for run in runs]

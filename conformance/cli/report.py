@@ -16,6 +16,9 @@ def command(
     cases: CaseFolders = None,
 ) -> None:
     """Write the comparison table: a page, Markdown, CSV, badges and one JUnit file."""
-    for name, content in report_files(runs, load_corpus(cases or [], Cache())).items():
+    made = report_files(runs, load_corpus(cases or [], Cache()))
+    for name in made:
+        files.check_apart(out / name, runs)
+    for name, content in made.items():
         files.write_atomically(out / name, content)
     print(f"wrote {out / 'index.html'}")

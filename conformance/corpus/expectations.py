@@ -6,6 +6,7 @@ from collections.abc import Callable
 from conformance.api.model import Version, parse_version
 from conformance.corpus.model import Bounds, Expectation, Written
 from conformance.results.model import Value
+from conformance.results.model import show as show
 
 STATUS_NAME = re.compile(r"hipSuccess|hipError[A-Z]\w*|HIPRTC_SUCCESS|HIPRTC_ERROR_\w+")
 _NOT_FAILURES = {"hipSuccess", "HIPRTC_SUCCESS", "hipErrorNotReady"}
@@ -48,10 +49,6 @@ def describe(expectation: Expectation) -> str:
         "anything but": expectation.other_than,
     }
     return " and ".join(f"{words} {show(v)}" for words, v in limits.items() if v is not None)
-
-
-def show(value: Value) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def statuses(expectation: Expectation) -> list[str]:

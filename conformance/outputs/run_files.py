@@ -46,6 +46,11 @@ class RunFiles:
         """The files of an earlier run that have been set aside."""
         return [previous for previous in map(previous_path, self._held) if previous.exists()]
 
+    def keep_earlier_run(self) -> None:
+        """Before an unfinished run is written over the finished one that it continues."""
+        if self._results and self._results in self._held:
+            set_aside(self._results)
+
     def settle(self, written: Sequence[Path], is_finished: bool) -> None:
         for path in (path for path in self._held if path in written):
             supersede(path, is_finished)

@@ -26,7 +26,11 @@ def add_options(parser: pytest.Parser) -> None:
     add("--update", type=Path, metavar="RUN", help="run only what that run lacks or has outdated")
     add("--keep-private", action="store_true", help="keep user names, host names and paths")
     add("--baseline", type=Path, metavar="FILE", help="known faults, which do not fail the run")
-    add("--strict-baseline", action="store_true", help="fail on fixed and stale entries too")
+    add(
+        "--strict-baseline",
+        action="store_true",
+        help="also fail where the baseline needs an update",
+    )
 
 
 def options_from(config: pytest.Config) -> Options:

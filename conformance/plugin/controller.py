@@ -14,19 +14,26 @@ import pytest
 from conformance import files
 from conformance.cache import Cache
 from conformance.corpus.load import load_corpus
+from conformance.corpus.model import Corpus
 from conformance.errors import UserError
+from conformance.history.update import Update
 from conformance.options import parse_shard
 from conformance.outputs.run_files import RunFiles
 from conformance.plugin import summary
 from conformance.plugin.arguments import describe_selection, options_from
 from conformance.plugin.executor import HANDOVER, Executor, Handover, select
-from conformance.plugin.inputs import input_files
+from conformance.plugin.inputs import input_files, updates_in_place
 from conformance.plugin.items import attached_result
 from conformance.recording import Recording, heading_of
 from conformance.results.baseline import Baseline, read_baseline
 from conformance.results.gate import FAILED, NOTHING_CONCLUDED, gate
-from conformance.session import open_session
+from conformance.results.privacy import scrubbed_run
+from conformance.run.station import Machine
+from conformance.session import Session, open_session
 from conformance.verdicts import Verdict
+
+Part = tuple[str, tuple[int, int] | None]
+"""How the suite was narrowed, and which shard of it this is."""
 
 
 class Controller:
@@ -35,6 +42,7 @@ class Controller:
         # We write JUnit ourselves: pytest would name tests after paths, and know no verdicts.
         junit, config.option.xmlpath = getattr(config.option, "xmlpath", None), None
         self._junit = Path(junit).expanduser() if junit else None
+        config.option.results = config.option.results or config.option.update
         self._files = RunFiles(config.option.results, self._junit, config.option.keep_private)
         config.add_cleanup(self._files.release)
         if getattr(config.option, "dist", "no") in ("load", "worksteal"):
@@ -113,31 +121,54 @@ class Controller:
     def _begin(self) -> None:
         given = self.config.option
         if not given.collectonly:
-            self._files.claim(input_files(self.config), continues=given.resume)
+            continues = given.resume or updates_in_place(self.config)
+            self._files.claim(input_files(self.config), continues)
         options = options_from(self.config)
-        selected = select(self.config, load_corpus(options.case_folders, Cache()))
+        corpus = load_corpus(options.case_folders, Cache())
+        selected = self.executor.selected = select(self.config, corpus)
         if given.collectonly:
-            self.executor.selected = selected
             return
         baseline = read_baseline(given.baseline) if given.baseline else Baseline()
         if given.resume and not given.results:
             raise UserError("--resume does not know which run", "give the same --results as before")
-        session = self.executor.resources.enter_context(open_session(options, self._progress))
-        shard = parse_shard(given.shard) if given.shard else None
-        heading = heading_of(session, describe_selection(self.config), shard)
-        self._recording = Recording(
-            heading, given.results, self._junit, given.resume, given.keep_private
-        )
+        part = describe_selection(self.config), parse_shard(given.shard) if given.shard else None
+        update = self._update(corpus, part)
+        session = None
+        if not update or update.lacks_any(one.id for one in selected):
+            session = self.executor.resources.enter_context(open_session(options, self._progress))
+        recording = self._recording = self._record(session, update, part)
         self._handover = Handover(
-            shim=session.station.options.shim,
-            machine=session.station.machine,
-            folder=str(session.station.folder),
-            suite_digest=session.corpus.digest,
+            shim=session.station.options.shim if session else "",
+            machine=session.station.machine if session else Machine(recording.heading.shim),
+            folder=str(session.station.folder) if session else "",
+            suite_digest=corpus.digest,
             selected=selected,
             baseline=baseline,
-            earlier=dict(self._recording.results),
+            earlier=dict(recording.results),
         )
-        self.executor.begin(session, self._handover, self._recording.add)
+        self.executor.begin(session, self._handover, recording.add)
+
+    def _update(self, corpus: Corpus, part: Part) -> Update | None:
+        given = self.config.option
+        if not given.update:
+            return None
+        if given.resume:
+            raise UserError("--update continues a run by itself", "drop --resume")
+        update = Update(given.update, corpus)
+        if updates_in_place(self.config):
+            update.check_loses_nothing(*part)
+        return update
+
+    def _record(self, session: Session | None, update: Update | None, part: Part) -> Recording:
+        given, heading = self.config.option, heading_of(session, *part) if session else None
+        if update:
+            published = heading if given.keep_private or not heading else scrubbed_run(heading)
+            heading = update.heading(published, *part)
+        assert heading
+        kept = update.kept if update else []
+        return Recording(
+            heading, given.results, self._junit, given.resume, given.keep_private, kept
+        )
 
     def _give_up(self, error: UserError) -> NoReturn:
         self.executor.resources.close()
@@ -170,6 +201,8 @@ class Controller:
         outcome = gate(run, baseline, is_strict)
         self._closing_lines = summary.closing(run, outcome, is_strict)
         try:
+            if updates_in_place(self.config) and not run.complete:
+                self._files.keep_earlier_run()
             recording.write(run, baseline, is_strict)
         finally:
             self._files.settle(recording.written, run.complete)

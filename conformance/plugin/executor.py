@@ -67,11 +67,15 @@ class Executor:
         self._groups: dict[str, list[str]] = defaultdict(list)
         self._problem = ""
 
-    def begin(self, session: Session, handover: Handover, heard: Callable[[Result], None]) -> None:
-        self._runner = Runner(
-            session.corpus, session.programs, session.station, handover.baseline, heard
-        )
-        self.resources.callback(self._runner.close)
+    def begin(
+        self, session: Session | None, handover: Handover, heard: Callable[[Result], None]
+    ) -> None:
+        """There is no session where an update has every result already."""
+        if session:
+            self._runner = Runner(
+                session.corpus, session.programs, session.station, handover.baseline, heard
+            )
+            self.resources.callback(self._runner.close)
         self._handover, self.selected = handover, handover.selected
 
     def pytest_sessionstart(self) -> None:
@@ -79,6 +83,8 @@ class Executor:
             return
         handover = msgspec.json.decode(sent, type=Handover)
         self._handover, self.selected = handover, handover.selected
+        if not handover.folder:
+            return
         _end_with_the_controller(Path(handover.folder))
         try:
             options = dataclasses.replace(options_from(self.config), shim=handover.shim)
@@ -150,6 +156,7 @@ class Executor:
         entry = baseline.entry(result)
         same = rerun_arguments(self.config, self._handover.shim)
         facts = {
+            "at": result.location,
             "claim": result.claim,
             "source": result.source and f"{result.source} ({result.basis})",
             "baseline": entry.pin if entry else "",

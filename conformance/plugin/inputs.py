@@ -22,7 +22,12 @@ def input_files(config: pytest.Config) -> list[Path]:
         *product(filter(None, [given.bundle]), _OF_A_BUNDLE),
     ]
     return [
-        *filter(None, [given.baseline]),
+        *filter(None, [given.baseline, None if updates_in_place(config) else given.update]),
         *(Path(word) for word in words if "/" in word or "." in word),
         *(path for folder, pattern in places for path in folder.glob(pattern)),
     ]
+
+
+def updates_in_place(config: pytest.Config) -> bool:
+    given = config.option
+    return bool(given.update) and given.update.resolve() == given.results.resolve()

@@ -7,9 +7,8 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from conformance import files
-from conformance.corpus.expectations import show
 from conformance.errors import UserError, suggestion
-from conformance.results.model import Result
+from conformance.results.model import Result, show
 from conformance.results.privacy import is_same_text
 from conformance.verdicts import FAULTS, Verdict
 

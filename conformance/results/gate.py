@@ -5,6 +5,7 @@ from collections import defaultdict
 from msgspec import Struct
 
 from conformance.results.baseline import Baseline, Entry
+from conformance.results.listing import has_every_id
 from conformance.results.model import EXECUTION, Result, Run
 from conformance.verdicts import ABSENT, FAULTS, Verdict
 
@@ -91,7 +92,7 @@ def is_narrowed(run: Run) -> bool:
 
 def is_whole(run: Run) -> bool:
     """A case that it does not hold is gone from the suite."""
-    return run.complete and not run.no_device and not is_narrowed(run)
+    return run.complete and not run.no_device and not is_narrowed(run) and has_every_id(run)
 
 
 def _needless_entries(run: Run, baseline: Baseline) -> tuple[tuple[Entry, ...], tuple[Entry, ...]]:

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from conformance import files
 from conformance.errors import UserError
-from conformance.results.conditions import differing_option
 from conformance.results.model import RUN_FORMAT, Result, Run
 from conformance.results.runfile import read_run
+from conformance.results.sameness import differing_option
 from conformance.verdicts import Verdict
 
 _MUST_AGREE = ("shim", "suite", "no_device", "no_execution", "selection", "shard", "environment")

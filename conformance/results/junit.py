@@ -138,7 +138,12 @@ def _outcome(result: Result, baseline: Baseline, strict: bool, no_device: bool) 
     message = _message(cause)
     outcome = kind(message, type_)
     if kind is not junitparser.Skipped:
-        facts = {"claim": result.claim, "source": result.source, "output": result.output}
+        facts = {
+            "at": result.location,
+            "claim": result.claim,
+            "source": result.source,
+            "output": result.output,
+        }
         lines = [f"{name}: {text[-MOST_OUTPUT:]}" for name, text in facts.items() if text]
         outcome.text = _legal("\n".join([message, *lines]))
     return outcome

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from conformance.errors import UserError
-from conformance.results.conditions import differing_option, differing_variable
 from conformance.results.model import Run
+from conformance.results.sameness import differing_option, differing_variable
 
 _MOST_NAMED = 40
 _MUST_AGREE: dict[str, Callable[[Run], object]] = {

@@ -176,6 +176,8 @@ class Settings(Struct, frozen=True):
     isolate: bool
     launcher_digest: str
     """Stands for the launcher's whole command, whose arguments may be private."""
+    masks: tuple[str, ...] = ()
+    """The variables that choose the device, which a scheduler sets for each job."""
 
 
 class Run(Struct, frozen=True, kw_only=True):
@@ -184,6 +186,8 @@ class Run(Struct, frozen=True, kw_only=True):
     suite: Suite = field(default_factory=Suite)
     date: str = ""
     """ISO 8601, UTC."""
+    updated: str = ""
+    """When `--update` last brought it up to date."""
     complete: bool = True
     """Every selected case has a result. An incomplete run passes no gate and gets no score."""
     no_device: bool = False
@@ -198,6 +202,10 @@ class Run(Struct, frozen=True, kw_only=True):
     """Runs of release 0.1.0 have none."""
     environment: dict[str, str] = {}
     results: tuple[Result, ...]
+
+
+def show(value: Value) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def presence_id(function: str) -> str:

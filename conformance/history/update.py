@@ -1,0 +1,71 @@
+"""Brings a stored run up to date, keeping every result that is still current."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from msgspec.structs import asdict, replace
+
+from conformance.corpus.load import listing, suite_of
+from conformance.corpus.model import Corpus
+from conformance.errors import UserError
+from conformance.history.review import review
+from conformance.results.load import load_run
+from conformance.results.model import Run
+from conformance.results.sameness import differing_option, differing_variable
+from conformance.verdicts import Verdict
+
+_LATER_FIELDS = ("optimisation", "capabilities")
+"""Release 0.1.0 did not record these."""
+
+
+class Update:
+    def __init__(self, path: Path, corpus: Corpus) -> None:
+        self._path, self._corpus = path, corpus
+        self._old = load_run(path)
+        current = review(self._old, corpus).current.results
+        known = listing(corpus)
+        self.kept = [r for r in current if r.id in known and r.verdict is not Verdict.ERROR]
+
+    def lacks_any(self, ids: Iterable[str]) -> bool:
+        return not {result.id for result in self.kept}.issuperset(ids)
+
+    def check_loses_nothing(self, selection: str, shard: tuple[int, int] | None) -> None:
+        """For an update that replaces the file."""
+        known = listing(self._corpus)
+        fix = "give the options that it was recorded with, or another file as --results"
+        if selection not in ("", self._old.selection) or shard not in (None, self._old.shard):
+            raise UserError(f"this selection would drop results of {self._path}", fix)
+        for result in (result for result in self._old.results if result.id not in known):
+            raise UserError(f"{self._path} holds {result.id!r:.120}, which is no case here", fix)
+
+    def heading(self, fresh: Run | None, selection: str, shard: tuple[int, int] | None) -> Run:
+        """`fresh` describes the shim that will run what is missing, if anything is."""
+        if fresh and (what := self._difference(fresh)):
+            raise UserError(
+                f"cannot update {self._path}: its {what} differs from this run's",
+                "use the same shim, device and options, or record a new run",
+            )
+        return replace(
+            fresh or self._old,
+            suite=suite_of(self._corpus),
+            date=self._old.date,
+            updated=datetime.now(UTC).isoformat(timespec="seconds"),
+            complete=False,
+            selection=selection,
+            shard=shard,
+            results=(),
+        )
+
+    def _difference(self, fresh: Run) -> str:
+        old = self._old
+        was, now = asdict(old.shim), asdict(fresh.shim)
+        names = [name for name in was if old.settings or name not in _LATER_FIELDS]
+        flags = {"--no-device": "no_device", "--no-execution": "no_execution"}
+        found = [
+            *(f"shim's {name}" for name in names if was[name] != now[name]),
+            *(flag for flag, name in flags.items() if getattr(old, name) != getattr(fresh, name)),
+            differing_option(old, fresh),
+            differing_variable(old, fresh),
+        ]
+        return next(filter(None, found), "")

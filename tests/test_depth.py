@@ -1,0 +1,75 @@
+"""`sabotage --arguments` finds the parameters that no case notices."""
+
+import pytest
+from msgspec.structs import replace
+
+from conformance.api import snapshots
+from conformance.depth.record import covered, read_depth
+from conformance.probes.alterations import alterations
+
+FILL = """name = "own/{name}"
+code = '''
+DeviceBuffer buffer(8);
+Stream stream;
+{hold}
+REQUIRE(hipMemsetAsync(buffer.data(), 7, 8, stream));
+{look}
+'''
+expect = {{ seen = true }}"""
+DRAINED = "REQUIRE(hipDeviceSynchronize());"
+SHALLOW = FILL.format(
+    name="shallow", hold="", look=f"{DRAINED} OBSERVE(seen, buffer.read()[3] == 7);"
+)
+DEEP = FILL.format(
+    name="deep",
+    hold="Gate gate(stream);",
+    look="""std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    const bool waited = buffer.is_blank();
+    gate.open();
+    REQUIRE(hipDeviceSynchronize());
+    OBSERVE(seen, waited && buffer.read() == Bytes(8, 7));""",
+)
+
+
+@pytest.mark.parametrize(
+    ("case", "noticed", "status"),
+    [(SHALLOW, {"value"}, 1), (DEEP, {"dst", "value", "sizeBytes", "stream"}, 0)],
+    ids=["shallow", "deep"],
+)
+def test_a_parameter_is_covered_only_if_a_case_notices_it(harness, case, noticed, status):
+    own = [harness.cases("hipMemsetAsync", case), "--case=hipMemsetAsync/own"]
+    finished = harness.command("sabotage", "--arguments", "--shim=builtin", *own, "--out=d.json")
+    assert finished.status == status, finished.text
+    tried = read_depth(harness.folder / "d.json").parameters
+    assert {one.parameter for one in tried if one.noticed_by} == noticed and len(tried) == 4
+    assert ("hipMemsetAsync(stream)" in finished.stdout) == ("stream" not in noticed)
+
+
+def test_only_a_real_shim_and_an_unchanged_case_cover(harness, corpus):
+    harness.command(
+        "sabotage", "--arguments", "--shim=builtin", "--case=hipGetDevice", "--out=d.json"
+    )
+    model = read_depth(harness.folder / "d.json")
+    real = replace(model, shim=replace(model.shim, model=False))
+    aged = replace(
+        real, parameters=tuple(replace(one, fingerprint="old") for one in real.parameters)
+    )
+    assert covered([model], corpus) == {}
+    assert (
+        covered([real], corpus)
+        == covered([aged, real], corpus)
+        == {"hipGetDevice": {"deviceId": True}}
+    )
+    assert covered([aged], corpus) == {"hipGetDevice": {"deviceId": False}}
+
+
+def test_every_parameter_of_the_api_can_be_altered():
+    for function in snapshots.functions().values():
+        assert {way.position for way in alterations(function)} == set(
+            range(len(function.parameters))
+        )
+    ways = [way.words for way in alterations(snapshots.functions()["hipMemset3DAsync"])]
+    assert ways == [
+        *("pitch reset", "xsize reset", "ysize reset", "zeroed"),
+        *("width reset", "height reset", "depth reset", "another stream"),
+    ]
