@@ -122,7 +122,7 @@ def test_a_failure_reads_on_one_line_then_says_how_to_rerun(harness):
     finished = harness.suite("--case=hipMalloc/oversized-request", faults="hipMalloc:wrong-code")
     line = "hipMalloc(&memory, size_t{1} << 50): got hipErrorUnknown, expected hipErrorOutOfMemory"
     assert f"fail: {line}\n" in finished.stdout
-    assert "source: hip_runtime_api.h 7.2: hipMalloc" in finished.stdout
+    assert "source: ROCm 7.2.4 and HIP 7.13 over CUDA 13.0, as measured" in finished.stdout
     assert (
         "hip-conformance run --shim=builtin --case=hipMalloc/oversized-request" in finished.stdout
     )

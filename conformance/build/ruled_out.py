@@ -53,6 +53,10 @@ def after_failing(case: Case, failure: str, survey: Survey, helper: str = "") ->
             return Settled(Verdict.SKIPPED, f"needs {name}: {excuse}", missing_name=name)
     if case.basis == "unspecified":
         return Settled(Verdict.OBSERVED, f"does not compile: {cause}", output)
+    if lacking := _lacking_name(case, missing):
+        header = "hiprtc.h" if lacking.lower().startswith("hiprtc") else "hip_runtime_api.h"
+        reason = f"needs {lacking}, which is not in the headers"
+        return Settled(Verdict.BLOCKED, reason, output, blocked_by=header, missing_name=lacking)
     if helper:
         return Settled(Verdict.BLOCKED, f"the helper {helper} does not compile: {cause}", output)
     if case.function in messages.names_in_link_errors(failure):
@@ -75,6 +79,15 @@ def after_error_at(case: Case, line: int, failure: str, survey: Survey) -> Settl
         return settled
     reason = f"a call of {called[0]} does not compile: {settled.reason}"
     return replace(settled, verdict=Verdict.BLOCKED, reason=reason, blocked_by=called[0])
+
+
+def _lacking_name(case: Case, missing: list[str]) -> str:
+    """A constant or type that is missing is the header's fault, not that of a function."""
+    if case.function.endswith(".h"):
+        return ""
+    known = snapshots.newest().names()
+    # Fields have common names such as `size`, which a slip in the case could leave undeclared too.
+    return next((name for name in missing if name.lower().startswith("hip") and name in known), "")
 
 
 def _missing_header(case: Case, header: str, toolchain: Toolchain) -> Settled:

@@ -14,6 +14,7 @@ _VENDOR_MACRO = re.compile(
     r"__HIP_PLATFORM_\w+|__HIP_CPU_RT__|__CUDA\w*|__NVCC__|__AMDGCN\w*|__gfx\w+|__SPIRV\w*"
     r"|CUDA(RT)?_VERSION|__clang__|CHIP\w+|cuda[A-Z]\w+|cu[A-Z]\w+"
 )
+_RELEASE = re.compile(r"Destroy|Free|Release|Unload|Unmap|Unregister|Close|EndCapture")
 
 
 def lint(corpus: Corpus) -> list[str]:
@@ -131,10 +132,16 @@ def _circular_basic_cases(corpus: Corpus) -> Iterator[str]:
     leans_on: dict[str, set[str]] = defaultdict(set)
     for case in corpus.cases.values():
         if case.basic:
-            leans_on[case.function] |= set(case.calls) - {case.function}
+            leans_on[case.function] |= set(case.calls) - {case.function} - _cleaning_up(case)
     try:
         graphlib.TopologicalSorter(leans_on).prepare()
     except graphlib.CycleError as error:
         circle = error.args[1]
         first = next(c for c in corpus.cases.values() if c.basic and c.function == circle[0])
         yield f"{first.place.of()}: basic cases lean on each other: {' <- '.join(circle)}"
+
+
+def _cleaning_up(case: Case) -> set[str]:
+    """A release after the last observation cannot spoil it, so the case does not lean on it."""
+    earlier = cpp.names(case.code.rpartition("OBSERVE(")[0])
+    return {name for name in case.calls if _RELEASE.search(name) and name not in earlier}

@@ -1,0 +1,87 @@
+"""A `consensus` is a claim about the two references, so their published runs must bear it out."""
+
+import pytest
+from msgspec.structs import replace
+
+from conformance.data_files import BASELINES, PUBLISHED_RUNS
+from conformance.history.review import review
+from conformance.results.baseline import read_baseline
+from conformance.results.load import load_run
+from conformance.results.triage import not_the_shims
+from conformance.verdicts import ABSENT, Verdict
+
+REFERENCES = ("rocm-7.2.4-emulated", "cuda-7.13-h100")
+NOT_RUN = ABSENT | {Verdict.SKIPPED, Verdict.BLOCKED}
+PASSES, CANNOT_RUN, DIFFERS, UNMEASURED = "passes", "cannot run", "differs", "no current result"
+
+
+def answers(run, elsewhere):
+    """What a reference says of each case. A fault of its emulator says nothing."""
+
+    def answer(result):
+        if result.verdict is Verdict.PASS:
+            return PASSES
+        return CANNOT_RUN if result.verdict in NOT_RUN or result.id in elsewhere else DIFFERS
+
+    return {result.id: answer(result) for result in run.results}
+
+
+def unproven(cases, references):
+    """The `consensus` cases that the references do not bear out, with what each one says."""
+    found = {}
+    for case in (case for case in cases if case.basis == "consensus"):
+        said = [reference.get(case.id, UNMEASURED) for reference in references]
+        is_stood_in_for = set(said) == {PASSES, CANNOT_RUN} and "stand-in" in case.source
+        if set(said) != {PASSES} and not is_stood_in_for:
+            found[case.id] = said
+    return found
+
+
+def test_each_consensus_has_two_passes_or_one_and_a_stand_in(corpus):
+    references = []
+    for name in REFERENCES:
+        run = review(load_run(PUBLISHED_RUNS / f"{name}.json"), corpus).current
+        elsewhere = not_the_shims(run, read_baseline(BASELINES / f"{name}.toml"))
+        references.append(answers(run, elsewhere))
+    assert unproven(corpus.cases.values(), references) == {}
+
+
+@pytest.mark.parametrize(
+    ("said", "source", "holds"),
+    [
+        ([PASSES, PASSES], "measured", True),
+        ([PASSES, CANNOT_RUN], "measured", False),
+        ([CANNOT_RUN, PASSES], "measured; stand-in: a file", True),
+        ([PASSES, DIFFERS], "measured; stand-in: a file", False),
+        ([PASSES, UNMEASURED], "measured; stand-in: a file", False),
+        ([CANNOT_RUN, CANNOT_RUN], "measured; stand-in: a file", False),
+    ],
+)
+def test_a_stand_in_replaces_only_a_reference_that_cannot_run(corpus, said, source, holds):
+    case = replace(corpus.cases["hipMalloc/null-output"], basis="consensus", source=source)
+    references = [{} if answer == UNMEASURED else {case.id: answer} for answer in said]
+    assert unproven([case], references) == ({} if holds else {case.id: said})
+
+
+def test_a_constant_that_the_headers_lack_is_not_charged_to_the_function(harness):
+    # The model of HIP has no textures.
+    code = "OBSERVE(status, hipInit(hipAddressModeWrap));"
+    case = f'name = "own"\ncode = "{code}"\nexpect = {{ status = "hipSuccess" }}'
+    finished = harness.suite(harness.cases("hipInit", case), "--case=hipInit/own")
+    assert finished.verdicts == {"hipInit/own": "blocked"}
+    assert finished.blamed == {"hip_runtime_api.h"}
+    assert finished.results["hipInit/own"].missing_name == "hipAddressModeWrap"
+
+
+@pytest.mark.parametrize(
+    ("order", "is_a_circle"), [("{observe}{release}", False), ("{release}{observe}", True)]
+)
+def test_a_basic_case_may_clean_up_after_its_last_observation(harness, order, is_a_circle):
+    steps = order.format(
+        observe="OBSERVE(made, graph != nullptr);", release="REQUIRE(hipGraphDestroy(graph));"
+    )
+    code = f"hipGraph_t graph = nullptr; REQUIRE(hipGraphCreate(&graph, 0)); {steps}"
+    case = f'name = "own"\nbasic = true\ncode = "{code}"\nexpect = {{ made = true }}'
+    finished = harness.command("lint", harness.cases("hipGraphCreate", case))
+    assert ("basic cases lean on each other" in finished.text) is is_a_circle
+    assert (finished.status != 0) is is_a_circle
