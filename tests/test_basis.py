@@ -3,6 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
+from conformance.build.model import Survey
+from conformance.build.ruled_out import after_failing
 from conformance.data_files import BASELINES, PUBLISHED_RUNS
 from conformance.history.review import review
 from conformance.results.baseline import read_baseline
@@ -63,14 +65,24 @@ def test_a_stand_in_replaces_only_a_reference_that_cannot_run(corpus, said, sour
     assert unproven([case], references) == ({} if holds else {case.id: said})
 
 
-def test_a_constant_that_the_headers_lack_is_not_charged_to_the_function(harness):
-    # The model of HIP has no textures.
-    code = "OBSERVE(status, hipInit(hipAddressModeWrap));"
-    case = f'name = "own"\ncode = "{code}"\nexpect = {{ status = "hipSuccess" }}'
-    finished = harness.suite(harness.cases("hipInit", case), "--case=hipInit/own")
-    assert finished.verdicts == {"hipInit/own": "blocked"}
-    assert finished.blamed == {"hip_runtime_api.h"}
-    assert finished.results["hipInit/own"].missing_name == "hipAddressModeWrap"
+@pytest.mark.parametrize(
+    ("case_id", "name", "verdict", "blocked_by"),
+    [
+        (
+            "hipStreamDestroy/per-thread-stream",
+            "hipStreamPerThread",
+            "blocked",
+            "hip_runtime_api.h",
+        ),
+        ("hipStreamDestroy/per-thread-stream", "hipNoSuchName", "build-error", ""),
+        ("hip_runtime_api.h/names/flags", "hipStreamPerThread", "build-error", ""),
+    ],
+)
+def test_a_missing_constant_is_charged_to_the_header(corpus, case_id, name, verdict, blocked_by):
+    failure = f"error: '{name}' was not declared in this scope"
+    settled = after_failing(corpus.cases[case_id], failure, Survey({}, {}, {}, ""))
+    assert (settled.verdict, settled.blocked_by) == (verdict, blocked_by)
+    assert settled.missing_name == (name if blocked_by else "")
 
 
 @pytest.mark.parametrize(

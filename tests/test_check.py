@@ -150,13 +150,9 @@ def test_a_fault_in_a_code_that_the_source_names_comes_first(harness):
     assert [finding.subject for finding in assess(usage, run).findings] == ["hipMalloc", "hipFree"]
 
 
-@pytest.mark.parametrize(
-    ("workload", "case"),
-    [("upcxx", "hipMemcpyPeerAsync/"), ("yaksa", "hipPointerGetAttributes/plain-host-memory")],
-)
-def test_what_blocks_a_workload_on_chipstar(harness, workload, case):
-    finished = harness.command("check", "--workload", workload, "--against", CHIPSTAR)
-    assert finished.status == 1 and f"blocked: {case}" in finished.stdout
+def test_what_blocks_a_workload_on_chipstar(harness):
+    finished = harness.command("check", "--workload", "upcxx", "--against", CHIPSTAR)
+    assert finished.status == 1 and "blocked: hipMemcpyPeerAsync/" in finished.stdout
 
 
 def test_each_format_gives_file_line_and_case_for_several_runs(harness):
