@@ -1,0 +1,1 @@
+using TransferSteps = std::vector<TransferStep>;
