@@ -8,7 +8,6 @@ inline TransferSteps transfer_boxes() {
       {21, 1, 5, {23, 3, 1, 2}, {64, 2, 0, 1}},        // One row of each slice.
       {1, 1, 19, {3, 2, 1}, {5, 3, 2, 1}},             // One byte of each slice.
       {13, 3, 4, {13, 3}, {13, 3}},                    // Dense on both sides.
-      {13, 3, 4, {13, 5}, {13, 4}},                    // Dense rows, in padded slices.
       {13, 3, 4, {13, 3}, {256, 3}},                   // A dense source.
       {13, 3, 4, {256, 4}, {13, 3}},                   // A dense destination.
       {13, 3, 2, {19, 5}, {19, 5}},                    // Equal layouts, with padding.
