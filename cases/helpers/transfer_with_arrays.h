@@ -21,7 +21,8 @@ std::string transfer_with_arrays(const TransferSteps& steps, bool is_3d, Copy co
       return nullptr;
     }
   };
-  for (size_t element : {1, 4, 16}) {
+  // Bytes come last: a shim that takes them for words would write far past the array.
+  for (size_t element : {4, 16, 1}) {
     for (TransferStep step : steps) {
       for (size_t* bytes :
            {&step.width, &step.from.pitch, &step.from.x, &step.to.pitch, &step.to.x}) {
