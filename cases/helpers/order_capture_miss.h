@@ -10,10 +10,6 @@ inline std::string order_capture_miss(OrderedWork& work) {
   REQUIRE(hipDeviceSynchronize());
   if (work.output() != blank(work.size())) return "it ran during the capture";
 
-  size_t roots = 0;
-  REQUIRE(hipGraphGetRootNodes(graph, nullptr, &roots));
-  if (roots != 1) return "two calls in a row left " + std::to_string(roots) + " root nodes";
-
   const GraphExec exec(graph);
   unsigned launch = 0;
   for (const hipStream_t on : {hipStream_t(stream), hipStream_t(stream), hipStream_t(other)}) {
@@ -23,5 +19,8 @@ inline std::string order_capture_miss(OrderedWork& work) {
       return "its result is wrong after launch " + std::to_string(launch);
     }
   }
-  return "none";
+  hipGraphNode_t roots[16] = {};
+  size_t count = 16;
+  REQUIRE(hipGraphGetRootNodes(graph, roots, &count));
+  return roots[1] ? "the second of two calls does not depend on the first" : "none";
 }

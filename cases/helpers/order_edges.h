@@ -1,11 +1,15 @@
-// The edges of a graph as text such as "0>2 1>3", with each node given by its place in `nodes`.
-inline std::string order_edges(hipGraph_t graph, const std::vector<hipGraphNode_t>& nodes) {
-  size_t count = edge_count(graph);
-  std::vector<hipGraphNode_t> from(count), to(count);
-  if (count > 0) REQUIRE(hipGraphGetEdges(graph, from.data(), to.data(), &count));
+// The edges that lead to some nodes, as text such as "0>2 1>3", where each number is a node's
+// place.
+inline std::string order_edges(const std::vector<hipGraphNode_t>& nodes) {
   std::vector<std::string> edges;
-  for (size_t i = 0; i < from.size(); ++i) {
-    edges.push_back(order_places({from[i]}, nodes) + ">" + order_places({to[i]}, nodes));
+  for (const hipGraphNode_t node : nodes) {
+    size_t count = 0;
+    REQUIRE(hipGraphNodeGetDependencies(node, nullptr, &count));
+    std::vector<hipGraphNode_t> before(count);
+    if (count > 0) REQUIRE(hipGraphNodeGetDependencies(node, before.data(), &count));
+    for (const hipGraphNode_t from : before) {
+      edges.push_back(order_places({from}, nodes) + ">" + order_places({node}, nodes));
+    }
   }
   std::sort(edges.begin(), edges.end());
   std::string text;

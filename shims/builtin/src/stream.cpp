@@ -37,6 +37,13 @@ void wait_for(const std::vector<Done>& work) {
   }
 }
 
+// Every wait for the device walks the list of streams, so those that are over must leave it.
+void forget_finished_streams() {
+  std::vector<hipStream_t>& streams = state().streams;
+  const auto is_over = [](hipStream_t one) { return one->destroyed && is_finished(one->last); };
+  streams.erase(std::remove_if(streams.begin(), streams.end(), is_over), streams.end());
+}
+
 }  // namespace
 
 ihipStream_t& stream_of(hipStream_t handle) {
@@ -85,8 +92,10 @@ hipError_t hipStreamCreate(hipStream_t* stream) {
 
 // The record stays, since the device must still wait for the stream's work.
 hipError_t hipStreamDestroy(hipStream_t stream) {
+  const Lock lock(state().mutex);
   if (is_named(stream) || stream->destroyed) return hipErrorInvalidHandle;
   stream->destroyed = true;
+  forget_finished_streams();
   return hipSuccess;
 }
 
