@@ -14,6 +14,13 @@ _VENDOR_MACRO = re.compile(
     r"__HIP_PLATFORM_\w+|__HIP_CPU_RT__|__CUDA\w*|__NVCC__|__AMDGCN\w*|__gfx\w+|__SPIRV\w*"
     r"|CUDA(RT)?_VERSION|__clang__|CHIP\w+|cuda[A-Z]\w+|cu[A-Z]\w+"
 )
+_CPP_ONLY = {
+    "hipLaunchKernelEx",
+    "hipOccupancyMaxPotentialBlockSizeVariableSMem",
+    "hipOccupancyMaxPotentialBlockSizeVariableSMemWithFlags",
+    "hipOccupancyMaxPotentialBlockSizeWithFlags",
+}
+"""Templates of hip_runtime_api.h that no C function shares a name with, so no snapshot has them."""
 
 
 def lint(corpus: Corpus) -> list[str]:
@@ -56,7 +63,7 @@ def _subject(case: Case) -> Iterator[str]:
     looks_like_api = re.fullmatch(r"hip(rtc)?[A-Z]\w+(?<!_[xyz])", case.function)
     if case.function in api and case.function not in case.calls:
         yield f"never calls {case.function}"
-    elif looks_like_api and case.function not in api and case.function != LAUNCH:
+    elif looks_like_api and case.function not in {*api, LAUNCH, *_CPP_ONLY}:
         yield f"unknown function {case.function}: {suggestion(case.function, api)}"
 
 
@@ -113,7 +120,7 @@ def _vendor_names(code: str) -> Iterator[str]:
 
 
 def _unknown_calls(code: str) -> Iterator[str]:
-    known = snapshots.newest().names() | {LAUNCH}
+    known = snapshots.newest().names() | {LAUNCH, *_CPP_ONLY}
     for name in sorted({name[0] for name, _, _ in cpp.calls(code)} - known):
         if re.match(r"hip(rtc)?[A-Z]", name):
             yield f"unknown function {name}: {suggestion(name, snapshots.functions())}"
