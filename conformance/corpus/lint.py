@@ -120,7 +120,7 @@ def _vendor_names(code: str) -> Iterator[str]:
 
 
 def _unknown_calls(code: str) -> Iterator[str]:
-    known = snapshots.newest().names() | {LAUNCH, *_CPP_ONLY}
+    known = snapshots.newest().names() | {LAUNCH}
     for name in sorted({name[0] for name, _, _ in cpp.calls(code)} - known):
         if re.match(r"hip(rtc)?[A-Z]", name):
             yield f"unknown function {name}: {suggestion(name, snapshots.functions())}"

@@ -46,6 +46,10 @@ hipDeviceProp_t properties_of(int device) {
   properties.pciBusID = 1 + physical_device(device);
   properties.canMapHostMemory = properties.unifiedAddressing = 1;
   properties.managedMemory = properties.concurrentManagedAccess = 1;
+  properties.sharedMemPerBlockOptin = properties.sharedMemPerMultiprocessor = 1 << 16;
+  properties.maxSharedMemoryPerMultiProcessor = properties.regsPerMultiprocessor = 1 << 16;
+  properties.maxBlocksPerMultiProcessor = 32;
+  properties.hostRegisterSupported = properties.streamPrioritiesSupported = 1;
   return properties;
 }
 
@@ -149,24 +153,31 @@ hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int
         {hipDeviceAttributeClockRate, all.clockRate},
         {hipDeviceAttributeComputeCapabilityMajor, all.major},
         {hipDeviceAttributeConcurrentManagedAccess, all.concurrentManagedAccess},
-        {hipDeviceAttributeHostRegisterSupported, 1},
+        {hipDeviceAttributeHostRegisterSupported, all.hostRegisterSupported},
         {hipDeviceAttributeL2CacheSize, all.l2CacheSize},
         {hipDeviceAttributeManagedMemory, all.managedMemory},
         {hipDeviceAttributeMaxBlockDimX, all.maxThreadsDim[0]},
         {hipDeviceAttributeMaxBlockDimY, all.maxThreadsDim[1]},
         {hipDeviceAttributeMaxBlockDimZ, all.maxThreadsDim[2]},
+        {hipDeviceAttributeMaxBlocksPerMultiProcessor, all.maxBlocksPerMultiProcessor},
         {hipDeviceAttributeMaxGridDimX, all.maxGridSize[0]},
         {hipDeviceAttributeMaxGridDimY, all.maxGridSize[1]},
         {hipDeviceAttributeMaxGridDimZ, all.maxGridSize[2]},
         {hipDeviceAttributeMaxRegistersPerBlock, all.regsPerBlock},
+        {hipDeviceAttributeMaxRegistersPerMultiprocessor, all.regsPerMultiprocessor},
         {hipDeviceAttributeMaxSharedMemoryPerBlock, all.sharedMemPerBlock},
+        {hipDeviceAttributeMaxSharedMemoryPerMultiprocessor, all.maxSharedMemoryPerMultiProcessor},
         {hipDeviceAttributeMaxThreadsPerBlock, all.maxThreadsPerBlock},
         {hipDeviceAttributeMaxThreadsPerMultiProcessor, all.maxThreadsPerMultiProcessor},
         {hipDeviceAttributeMemoryBusWidth, all.memoryBusWidth},
         {hipDeviceAttributeMemoryClockRate, all.memoryClockRate},
         {hipDeviceAttributeMultiprocessorCount, all.multiProcessorCount},
         {hipDeviceAttributePciBusId, all.pciBusID},
+        {hipDeviceAttributeSharedMemPerBlockOptin, all.sharedMemPerBlockOptin},
+        {hipDeviceAttributeSharedMemPerMultiprocessor, all.sharedMemPerMultiprocessor},
+        {hipDeviceAttributeStreamPrioritiesSupported, all.streamPrioritiesSupported},
         {hipDeviceAttributeTotalConstantMemory, all.totalConstMem},
+        {hipDeviceAttributeUnifiedAddressing, all.unifiedAddressing},
         {hipDeviceAttributeWarpSize, all.warpSize},
     };
     return static_cast<int>(values[attribute]);

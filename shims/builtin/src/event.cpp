@@ -16,7 +16,8 @@ Done last_record(hipEvent_t event) {
 }  // namespace
 
 hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags) {
-  constexpr unsigned kKnown = hipEventBlockingSync | hipEventDisableTiming | hipEventInterprocess;
+  constexpr unsigned kKnown = hipEventBlockingSync | hipEventDisableTiming | hipEventInterprocess |
+                              hipEventReleaseToDevice | hipEventReleaseToSystem;
   const bool is_timed_across_processes =
       (flags & hipEventInterprocess) && !(flags & hipEventDisableTiming);
   if (!event || (flags & ~kKnown) || is_timed_across_processes) return hipErrorInvalidValue;
