@@ -208,7 +208,7 @@ def _blocker(case: Case, event: Event, verdict: Verdict) -> str:
         own = {case.function}
     else:
         # A part of the kernel language acts through a launch, a header through any call.
-        own = {LAUNCH} if case.has_kernels else set(case.calls)
+        own = {LAUNCH, case.function} if case.has_kernels else set(case.calls)
     has_acted = not own.isdisjoint(event.called)
     if event.function in own:
         return ""
