@@ -15,6 +15,13 @@ _VENDOR_MACRO = re.compile(
     r"|CUDA(RT)?_VERSION|__clang__|CHIP\w+|cuda[A-Z]\w+|cu[A-Z]\w+"
 )
 _RELEASE = re.compile(r"Destroy|Free|Release|Unload|Unmap|Unregister|Close|EndCapture")
+_CPP_ONLY = {
+    "hipLaunchKernelEx",
+    "hipOccupancyMaxPotentialBlockSizeVariableSMem",
+    "hipOccupancyMaxPotentialBlockSizeVariableSMemWithFlags",
+    "hipOccupancyMaxPotentialBlockSizeWithFlags",
+}
+"""Templates of hip_runtime_api.h that no C function shares a name with, so no snapshot has them."""
 
 
 def lint(corpus: Corpus) -> list[str]:
@@ -57,7 +64,7 @@ def _subject(case: Case) -> Iterator[str]:
     looks_like_api = re.fullmatch(r"hip(rtc)?[A-Z]\w+(?<!_[xyz])", case.function)
     if case.function in api and case.function not in case.calls:
         yield f"never calls {case.function}"
-    elif looks_like_api and case.function not in api and case.function != LAUNCH:
+    elif looks_like_api and case.function not in {*api, LAUNCH, *_CPP_ONLY}:
         yield f"unknown function {case.function}: {suggestion(case.function, api)}"
 
 
