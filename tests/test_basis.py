@@ -5,14 +5,14 @@ from msgspec.structs import replace
 
 from conformance.build.model import Survey
 from conformance.build.ruled_out import after_failing
-from conformance.data_files import BASELINES, PUBLISHED_RUNS
+from conformance.data_files import BASELINES
 from conformance.history.review import review
 from conformance.results.baseline import read_baseline
 from conformance.results.load import load_run
+from conformance.results.references import reference_runs
 from conformance.results.triage import not_the_shims
 from conformance.verdicts import ABSENT, Verdict
 
-REFERENCES = ("rocm-7.2.4-emulated", "cuda-7.13-h100")
 NOT_RUN = ABSENT | {Verdict.SKIPPED, Verdict.BLOCKED}
 PASSES, CANNOT_RUN, DIFFERS, UNMEASURED = "passes", "cannot run", "differs", "no current result"
 
@@ -41,9 +41,9 @@ def unproven(cases, references):
 
 def test_each_consensus_has_two_passes_or_one_and_a_stand_in(corpus):
     references = []
-    for name in REFERENCES:
-        run = review(load_run(PUBLISHED_RUNS / f"{name}.json"), corpus).current
-        elsewhere = not_the_shims(run, read_baseline(BASELINES / f"{name}.toml"))
+    for path in reference_runs():
+        run = review(load_run(path), corpus).current
+        elsewhere = not_the_shims(run, read_baseline(BASELINES / f"{path.stem}.toml"))
         references.append(answers(run, elsewhere))
     assert unproven(corpus.cases.values(), references) == {}
 

@@ -50,9 +50,12 @@ def every() -> dict[str, Capability]:
 
 def needed_by(names: Iterable[str], in_kernels: Collection[str] = ()) -> set[str]:
     """HIP's constants and types need none: any device may be asked for its largest texture."""
-    used = [name for name in names if name in snapshots.functions() or not name.startswith("hip")]
-    return {
-        name
-        for name, one in every().items()
-        if cpp.matching(used, one.used_by) or cpp.matching(in_kernels, one.in_kernels)
-    }
+    needed = {capability for name in names for capability in _needed_by_name(name)}
+    return needed | {n for n, one in every().items() if cpp.matching(in_kernels, one.in_kernels)}
+
+
+@cache
+def _needed_by_name(name: str) -> list[str]:
+    if name.startswith("hip") and name not in snapshots.functions():
+        return []
+    return [capability for capability, one in every().items() if cpp.matching([name], one.used_by)]

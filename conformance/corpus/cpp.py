@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import translate
-from functools import cache
+from functools import cache, lru_cache
 
 _TOKEN = re.compile(
     r"""
@@ -20,12 +20,14 @@ _TOKEN = re.compile(
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 
 
-def tokens(code: str) -> list[re.Match[str]]:
-    return [token for token in _TOKEN.finditer(code) if not token["comment"]]
+# Several rules read each case's code in turn.
+@lru_cache(maxsize=32)
+def tokens(code: str) -> tuple[re.Match[str], ...]:
+    return tuple(token for token in _TOKEN.finditer(code) if not token["comment"])
 
 
 def names(code: str) -> frozenset[str]:
-    return frozenset(token["name"] for token in _TOKEN.finditer(code) if token["name"])
+    return frozenset(token[0] for token in tokens(code) if token["name"])
 
 
 def matching(found: Iterable[str], patterns: tuple[str, ...]) -> set[str]:

@@ -20,14 +20,14 @@ _SAYS_NOTHING = {"true", "false", "bool", "int", "unsigned", "static_cast", "con
 
 def effects(written: Written, observes: Mapping[str, str]) -> tuple[str, ...]:
     """A status stays one when it is compared, cast to a number, or kept in a variable."""
-    kept = _variables_that_keep_a_status(written.code)
-    return tuple(
+    others = [
         name
         for name, expected in written.expect.items()
         if not expectations.statuses(expected)
         and not any(map(_is_status, cpp.names(observes.get(name, ""))))
-        and not _is_made_of(observes.get(name, ""), kept)
-    )
+    ]
+    kept = _variables_that_keep_a_status(written.code) if others else set()
+    return tuple(name for name in others if not _is_made_of(observes.get(name, ""), kept))
 
 
 def _variables_that_keep_a_status(code: str) -> set[str]:

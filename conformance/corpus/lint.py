@@ -4,6 +4,7 @@ import graphlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from conformance.api import snapshots
 from conformance.corpus import cpp, expectations
@@ -121,10 +122,14 @@ def _vendor_names(code: str) -> Iterator[str]:
 
 
 def _unknown_calls(code: str) -> Iterator[str]:
-    known = snapshots.newest().names() | {LAUNCH}
-    for name in sorted({name[0] for name, _, _ in cpp.calls(code)} - known):
+    for name in sorted({name[0] for name, _, _ in cpp.calls(code)} - _known_names()):
         if re.match(r"hip(rtc)?[A-Z]", name):
             yield f"unknown function {name}: {suggestion(name, snapshots.functions())}"
+
+
+@cache
+def _known_names() -> frozenset[str]:
+    return snapshots.newest().names() | {LAUNCH}
 
 
 def _dropped_statuses(code: str) -> Iterator[str]:

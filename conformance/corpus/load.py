@@ -1,6 +1,7 @@
 """Gathers the shipped cases and the user's into one corpus."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
@@ -11,6 +12,8 @@ from conformance.cache import Cache, digest, file_digest
 from conformance.corpus import capabilities, cpp, fingerprints
 from conformance.corpus.derive import derive
 from conformance.corpus.model import SETUP, Case, Corpus
+from conformance.corpus.sweeps.answers import ANSWERS_FILE, shipped_answers
+from conformance.corpus.sweeps.generate import sweeps
 from conformance.data_files import CASES, PACKAGE, SNAPSHOTS
 from conformance.errors import UserError
 from conformance.results.listing import Listing, ids_digest
@@ -31,7 +34,7 @@ def load_corpus(user_folders: Sequence[Path] = (), cache: Cache | None = None) -
     helper_files = [p for root in (CASES, *user_folders) for p in sorted(root.glob("helpers/*.h"))]
     if cache is None:
         return _parse(case_files, helper_files)
-    readers = [*sorted((PACKAGE / "corpus").glob("*.py")), *fingerprints.JUDGE_FILES]
+    readers = [*sorted((PACKAGE / "corpus").rglob("*.py")), *fingerprints.JUDGE_FILES]
     inputs = [*case_files, *helper_files, *readers, *_shared_inputs()]
     key = digest("corpus", list(case_files.values()), [(p.name, file_digest(p)) for p in inputs])
     return cache.value(key, Corpus, lambda: _parse(case_files, helper_files))
@@ -79,10 +82,16 @@ def _parse(case_files: dict[Path, tuple[str, str]], helper_files: list[Path]) ->
             raise UserError(f"{path}: there is a helper of that name already", "rename it")
         helpers[path.stem] = files.read_text(path, files.MOST_TOML_BYTES)
     helper_names = {name: cpp.names(code) for name, code in helpers.items()}
-    cases: dict[str, Case] = {}
     helper_prints = {name: fingerprints.of_code(code) for name, code in helpers.items()}
-    for path, (goes_by, named) in case_files.items():
-        for case in read_cases(path, PurePosixPath(goes_by), helper_names, named):
+    read = {
+        path: read_cases(path, PurePosixPath(goes_by), helper_names, named)
+        for path, (goes_by, named) in case_files.items()
+    }
+    shipped = {path: own for path, own in read.items() if path.is_relative_to(CASES)}
+    generated = sweeps(chain(*shipped.values()), shipped_answers(), helper_names)
+    cases: dict[str, Case] = {}
+    for path, own in (shipped | {ANSWERS_FILE: list(generated)} | read).items():
+        for case in own:
             if case.id in cases:
                 raise UserError(
                     f"{path}:{case.place.line}: the id {case.id} is also in"

@@ -93,6 +93,8 @@ class Case(Written, frozen=True, kw_only=True):
     rests_on_work: tuple[str, ...] = ()
     """The observations that only a device which executes can get right."""
     place: Place = Place()
+    control: str = ""
+    """For a generated case, the name of the written one that it starts from."""
     fingerprint: str = ""
     expectations: str = ""
     """The fingerprint of `expect` and `before`."""

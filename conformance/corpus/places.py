@@ -17,7 +17,8 @@ class CaseText:
     def place(self, observations: Iterable[str], calls: Iterable[str]) -> Place:
         patterns = {name: rf"OBSERVE\(\s*{re.escape(name)}\s*," for name in observations}
         # A family may hold a function's name in its table, or in parts.
-        patterns |= {name: rf"\b{name}(\{{\{{.*?\}}\}})?\(" for name in calls}
+        written = (name for name in calls if name in self._text)
+        patterns |= {name: rf"{name}(\{{\{{.*?\}}\}})?\(" for name in written}
         lines = {name: self._line(pattern) for name, pattern in patterns.items()}
         starts = {key: self._start_of(key) for key in ("globals", "code")}
         return Place(self._path, self.first_line, {k: n for k, n in (lines | starts).items() if n})

@@ -6,8 +6,8 @@ from functools import cache
 
 from conformance.api import snapshots
 from conformance.api.model import Function, Parameter
+from conformance.api.parameters import is_size, plain_type
 
-_SIZE = re.compile(r"size|bytes|count|len|width|height|depth|pitch|dim|^num|^nb?[A-Z]|^n$", re.I)
 _ADDRESSES = ("void*", "hipDeviceptr_t")
 
 
@@ -29,8 +29,7 @@ def alterations(function: Function) -> list[Alteration]:
 
 def _ways(parameter: Parameter) -> list[tuple[str, str]]:
     """Each gives a call that a careless shim could have made. Null is the last resort."""
-    kind = re.sub(rf"\bconst\b|\bstruct\b|\b{parameter.name}\b| ", "", parameter.declaration)
-    kind = re.sub(r"\[\w*\]", "*", kind)
+    kind = plain_type(parameter)
     is_pointer, pointee = kind.endswith("*"), kind.removesuffix("*")
     if kind == "hipStream_t":
         return [("another stream", "{} = probe::another_stream();")]
@@ -46,7 +45,7 @@ def _ways(parameter: Parameter) -> list[tuple[str, str]]:
             *unwritten,
             ("its first element zeroed", "undo.keep({}); if ({}) probe::zero(*{});"),
         ]
-    if re.search("size_t|int", kind) and _SIZE.search(parameter.name):
+    if is_size(parameter):
         return [("shortened", "if ({} > 0) --{};")]
     return [("zeroed", "probe::zero({});")]
 

@@ -13,6 +13,7 @@ from typing import Any
 from conformance import text
 from conformance.corpus.model import Corpus
 from conformance.data_files import PACKAGE
+from conformance.report.differences import differences
 from conformance.report.findings import findings, uncharged
 from conformance.report.marks import MARKS, marked
 from conformance.report.page_data import page_data
@@ -21,9 +22,12 @@ from conformance.results.baseline import Baseline
 from conformance.results.junit import format_junit
 from conformance.results.labels import made_unique
 from conformance.results.load import load_runs, published_runs
+from conformance.results.model import Run
+from conformance.results.references import reference_runs
 from conformance.results.score import DEFINITION
 from conformance.results.triage import our_baselines
 from conformance.templates import environment
+from conformance.verdicts import Verdict
 
 _FOLDER = PACKAGE / "report" / "templates"
 
@@ -35,12 +39,15 @@ def report_files(paths: Sequence[Path], corpus: Corpus) -> dict[str, str | bytes
     badges = [f"badges/{name}.svg" for name in made_unique([s or "shim" for s in slugs], "-")]
     shared = {"table": table, "definition": DEFINITION, "marks": MARKS, "marked": marked}
     shared |= {"md": text.markdown, "md_table": text.markdown_table}
+    vendors = _differences(runs, table)
+    shared |= {"has_differences": bool(vendors)}
     return {
         "index.html": _page(table, corpus, shared),
         "README.md": _render("README.md.j2", badges=badges, **shared),
         "findings.md": _render(
             "findings.md.j2", findings=findings, uncharged=uncharged, cases=corpus.cases, **shared
         ),
+        **vendors,
         "matrix.csv": _csv(table),
         "junit.xml": format_junit(runs, Baseline()),
         **{
@@ -48,6 +55,22 @@ def report_files(paths: Sequence[Path], corpus: Corpus) -> dict[str, str | bytes
             for name, column in zip(badges, table.columns, strict=True)
         },
     }
+
+
+def _differences(runs: list[Run], table: Table) -> dict[str, str]:
+    """Only a report that shows both references has this page."""
+    wanted = load_runs(reference_runs())
+    if not all(run in runs for run in wanted):
+        return {}
+    references = [table.columns[runs.index(run)] for run in wanted]
+    page = _render(
+        "differences.md.j2",
+        references=references,
+        unspecified=differences(references, Verdict.OBSERVED),
+        accepted=differences(references, Verdict.PASS),
+        md=text.markdown,
+    )
+    return {"differences.md": page}
 
 
 def _page(table: Table, corpus: Corpus, shared: dict[str, Any]) -> str:

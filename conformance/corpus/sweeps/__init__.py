@@ -1,0 +1,1 @@
+"""Cases that are generated from the signatures: one bad argument each, beside a valid call."""

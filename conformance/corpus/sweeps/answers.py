@@ -1,0 +1,72 @@
+"""What the references answered to each bad argument, which decides what is scored."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+
+from msgspec import Struct
+
+from conformance import files
+from conformance.corpus.model import SETUP
+from conformance.corpus.sweeps.mistakes import may_be_accepted
+from conformance.data_files import CASES
+from conformance.results.model import Result
+from conformance.verdicts import Verdict
+
+ANSWERS_FILE = CASES / SETUP / "sweeps.toml"
+STATUS = "status"
+"""The name of a sweep's only observation."""
+REFUSED = "refused"
+"""The answer where the references refuse with different codes."""
+SUCCESSES = {"hipError_t": "hipSuccess", "hiprtcResult": "HIPRTC_SUCCESS"}
+
+_HEADING = """\
+# Written by `hip-conformance settle`. For each function, `control` names the case whose valid call
+# the sweeps start from. Each other key is a bad argument to which both references answer alike.
+format = 1
+"""
+
+
+class Answers(Struct, frozen=True, forbid_unknown_fields=True):
+    format: int
+    functions: dict[str, dict[str, str]] = {}
+
+    @property
+    def controls(self) -> dict[str, str]:
+        return {function: own.get("control", "") for function, own in self.functions.items()}
+
+    def of(self, function: str, mistake: str) -> str:
+        return self.functions.get(function, {}).get(mistake, "")
+
+
+@cache
+def shipped_answers() -> Answers:
+    return files.read_toml(ANSWERS_FILE, Answers, 1)
+
+
+def agreed(mistake: str, results: Sequence[Result]) -> str:
+    """What the references' results have in common. Empty if that is nothing to score."""
+    given = {_status(result) for result in results}
+    accepted = given & set(SUCCESSES.values())
+    if "" in given or (accepted and not (given == accepted and may_be_accepted(mistake))):
+        return ""
+    return given.pop() if len(given) == 1 else REFUSED
+
+
+def format_answers(functions: dict[str, dict[str, str]]) -> str:
+    tables = [
+        f"\n[functions.{function}]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in own.items())
+        for function, own in sorted(functions.items())
+    ]
+    return _HEADING + "".join(tables)
+
+
+def _status(result: Result) -> str:
+    """Empty unless the bad call returned, and nothing else in the case went wrong."""
+    status = result.observed.get(STATUS, "")
+    is_all_that_happened = (
+        result.verdict is Verdict.PASS
+        or (result.verdict is Verdict.FAIL and result.observation == STATUS)
+        or (result.verdict is Verdict.OBSERVED and result.got == f"{STATUS} = {status}")
+    )
+    return str(status) if is_all_that_happened else ""

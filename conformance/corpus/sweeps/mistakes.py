@@ -1,0 +1,67 @@
+"""The bad arguments that a function's signature suggests."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from conformance.api import snapshots
+from conformance.api.model import Function, Parameter
+from conformance.api.parameters import is_ordinal, is_size, plain_type
+
+_NOTHING = {"0", "nullptr", "NULL", "{}"}
+_MAY_BE_ACCEPTED = ("null-", "zero-")
+
+
+@dataclass(frozen=True)
+class Mistake:
+    position: int
+    name: str
+    words: str
+    argument: str
+    """The C++ that takes the place of the valid argument."""
+
+
+def mistakes(function: Function, valid: Sequence[str]) -> Iterator[Mistake]:
+    """`valid` has the arguments of a call that succeeds."""
+    for position, parameter in enumerate(function.parameters):
+        if found := _mistake(parameter, valid[position]):
+            kind, words, argument = found
+            name = parameter.name
+            yield Mistake(position, f"{kind}-{name}", words.format(name), argument)
+
+
+def may_be_accepted(name: str) -> bool:
+    """Programs pass null and zero on purpose. None relies on a value that means nothing."""
+    return name.startswith(_MAY_BE_ACCEPTED)
+
+
+def _mistake(parameter: Parameter, valid: str) -> tuple[str, str, str] | None:
+    kind = plain_type(parameter)
+    if is_ordinal(parameter):
+        return "bad", "an ordinal past the last device as {}", "device_count()"
+    if kind in _enums() or (parameter.name.lower() == "flags" and "*" not in kind):
+        return "unknown", "an unknown value as {}", f"unknown_like({valid})"
+    if valid in _NOTHING:
+        return None
+    if is_size(parameter):
+        return "zero", "zero as {}", "0"
+    if parameter.declaration.startswith("const void* "):
+        # A bare nullptr would choose the template that takes a variable's address.
+        return "null", "null as {}", "static_cast<const void*>(nullptr)"
+    if "*" in kind:
+        return "null", "null as {}", "nullptr"
+    # Over CUDA, some handles are integers.
+    return ("null", "null as {}", f"{kind}{{}}") if kind in _handles() else None
+
+
+@cache
+def _enums() -> set[str]:
+    enums = (one for one in snapshots.newest().types if one.kind == "enum")
+    return {name for one in enums for name in (one.name, one.tag)}
+
+
+@cache
+def _handles() -> set[str]:
+    """The null stream is a valid one."""
+    aliases = (one for one in snapshots.newest().types if one.kind == "alias")
+    return {one.name for one in aliases if "*" in one.declaration} - {"hipStream_t"}
