@@ -8,7 +8,7 @@ from conformance.api import snapshots
 from conformance.api.model import STATUS_TYPES
 from conformance.cli._shared import progress, with_session_options
 from conformance.depth.measure import measure
-from conformance.depth.record import write_depth
+from conformance.depth.record import covered, joined, published_depths, read_depth, write_depth
 from conformance.errors import UserError
 from conformance.options import Options
 from conformance.recording import heading_of
@@ -42,10 +42,18 @@ def command(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write what --arguments measured.")
     ] = None,
+    uncovered: Annotated[
+        bool,
+        typer.Option(
+            "--uncovered",
+            help="Alter only what the published measurements do not cover, and add it to --out.",
+        ),
+    ] = False,
 ) -> None:
     """Make each function hollow, then falsify its status, and see whether its cases notice."""
-    if out and not arguments:
-        raise UserError("--out is for what --arguments measures", "add --arguments, or drop --out")
+    if (out or uncovered) and not arguments:
+        flag = "--out" if out else "--uncovered"
+        raise UserError(f"{flag} is for what --arguments measures", "add --arguments, or drop it")
     if out:
         files.check_writable(out)
     with open_session(options, progress) as session:
@@ -53,17 +61,24 @@ def command(
         chosen = selection.named(everything, only) if only else everything
         print(described(heading_of(session)))
         ids = {selected.id for selected in chosen}
-        percent = _of_arguments(session, ids, out) if arguments else _of_calls(session, ids)
+        if arguments:
+            percent = _of_arguments(session, ids, out, uncovered)
+        else:
+            percent = _of_calls(session, ids)
     usual = 90 if arguments else 95
     raise typer.Exit(0 if percent >= (usual if at_least is None else at_least) else 1)
 
 
-def _of_arguments(session: Session, ids: set[str], out: Path | None) -> float:
-    depth = measure(session, ids)
+def _of_arguments(session: Session, ids: set[str], out: Path | None, only_uncovered: bool) -> float:
+    earlier = read_depth(out) if only_uncovered and out and out.exists() else None
+    if earlier and earlier.shim != session.station.machine.shim:
+        raise UserError(f"{out} was measured on another shim or device", "give another --out")
+    known = covered(published_depths(), session.corpus) if only_uncovered else {}
+    depth = measure(session, ids, known)
     if not depth.parameters:
         raise UserError(_NOTHING_PASSES)
     if out:
-        write_depth(depth, out)
+        write_depth(joined(earlier, depth) if earlier else depth, out)
     caught = {f"{t.function}({t.parameter}): {t.how}": bool(t.noticed_by) for t in depth.parameters}
     return _tally("an altered argument", "parameter", caught)
 

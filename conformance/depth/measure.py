@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from conformance.api import snapshots
 from conformance.build.builder import Builder
 from conformance.corpus.model import Case
-from conformance.depth.record import Depth, Tried
+from conformance.depth.record import Coverage, Depth, Tried
 from conformance.errors import UserError
 from conformance.probes.alterations import alterations
 from conformance.results.baseline import Baseline
@@ -21,12 +21,17 @@ MOST_CASES = 8
 """For each parameter. Every attempt takes a process, so the likeliest cases are tried."""
 
 
-def measure(session: Session, case_ids: Collection[str]) -> Depth:
-    """For the functions with an effect case that passes here."""
+def measure(session: Session, case_ids: Collection[str], known: Coverage) -> Depth:
+    """For the functions with an effect case that passes here, less the parameters in `known`."""
     if not isinstance(session.programs, Builder):
         raise UserError("--arguments builds probes of its own", "give --shim in place of --bundle")
     api, corpus = snapshots.functions(), session.corpus
-    cases = [c for c in corpus.cases.values() if c.id in case_ids and c.function in api]
+    positions = {
+        name: [n for n, p in enumerate(f.parameters) if not known.get(name, {}).get(p.name)]
+        for name, f in api.items()
+    }
+    scored = (case for case in corpus.cases.values() if case.basis != "unspecified")
+    cases = [case for case in scored if case.id in case_ids and positions.get(case.function)]
     runner = Runner(corpus, session.programs.altering(), session.station, Baseline())
     pool = ThreadPoolExecutor(session.station.options.processes)
     try:
@@ -39,7 +44,7 @@ def measure(session: Session, case_ids: Collection[str]) -> Depth:
             (own, position)
             for function, own in passing.items()
             if any(case.effects for case in own)
-            for position in range(len(api[function].parameters))
+            for position in positions[function]
         ]
         tried = tuple(pool.map(lambda task: _try(runner, *task), tasks))
         return Depth(shim=session.station.machine.shim, parameters=tried)

@@ -14,6 +14,9 @@ from conformance.results.model import Shim
 
 DEPTH_FORMAT = 1
 
+Coverage = dict[str, dict[str, bool]]
+"""By function, whether some case notices each parameter."""
+
 
 class Tried(Struct, frozen=True, omit_defaults=True):
     function: str
@@ -32,12 +35,12 @@ class Depth(Struct, frozen=True, kw_only=True):
     parameters: tuple[Tried, ...]
 
 
-def covered(depths: Iterable[Depth], corpus: Corpus) -> dict[str, dict[str, bool]]:
+def covered(depths: Iterable[Depth], corpus: Corpus) -> Coverage:
     """For each function that was measured, whether a case notices each parameter on any shim.
 
     A case that has changed since counts no longer.
     """
-    found: dict[str, dict[str, bool]] = defaultdict(dict)
+    found: Coverage = defaultdict(dict)
     for tried in (tried for depth in depths if not depth.shim.model for tried in depth.parameters):
         case = corpus.cases.get(tried.noticed_by)
         is_noticed = case is not None and case.fingerprint == tried.fingerprint
@@ -56,6 +59,12 @@ def uncovered(depths: Sequence[Depth], corpus: Corpus) -> list[str]:
         for parameter, is_noticed in own.items()
         if not is_noticed
     ]
+
+
+def joined(earlier: Depth, later: Depth) -> Depth:
+    """A parameter that was measured again has its later result."""
+    tried = {(one.function, one.parameter): one for one in (*earlier.parameters, *later.parameters)}
+    return Depth(shim=later.shim, parameters=tuple(tried.values()))
 
 
 def published_depths() -> list[Depth]:

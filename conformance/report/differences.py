@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from conformance.corpus.expectations import STATUS_NAME
+from conformance.corpus.sweeps.generate import SWEEP
 from conformance.report.table import Column
 from conformance.results.model import Result
 from conformance.verdicts import Verdict
@@ -32,8 +33,12 @@ def differences(references: Sequence[Column], verdict: Verdict) -> dict[str, lis
 
 
 def _answer(result: Result) -> str:
-    """Passes differ in sizes and times as a matter of course, so only their statuses count."""
-    if result.verdict is Verdict.OBSERVED:
+    """Passes differ in sizes and times as a matter of course, so only their statuses count.
+
+    So does a generated case's, since what follows its bad call is the control's own business.
+    """
+    is_answered_sweep = result.id.split("/")[1:2] == [SWEEP] and result.observed
+    if result.verdict is Verdict.OBSERVED and not is_answered_sweep:
         return result.got.removeprefix("status = ")
     statuses = {k: v for k, v in result.observed.items() if STATUS_NAME.fullmatch(str(v))}
     return ", ".join(f"{k} = {v}" for k, v in statuses.items()).removeprefix("status = ")

@@ -8,9 +8,10 @@ from conformance.api import snapshots
 from conformance.api.model import STATUS_TYPES
 from conformance.corpus import cpp
 from conformance.corpus.model import Case
+from conformance.corpus.sweeps.answers import SUCCESSES
 
 _BEFORE_THE_CALL = re.compile(
-    r"(?:^|[;{}]|//.*\n)\s*(REQUIRE\(|OBSERVE\(\w+,|const \w+ \w+ =)\s*\Z"
+    r"(?:^|[;{}]|//.*\n)\s*(REQUIRE\(|OBSERVE\((\w+),|const \w+ \w+ =)\s*\Z"
 )
 _AFTER_THE_CALL = re.compile(r"\s*\)?;")
 _LAMBDA = re.compile(r"\[[&=]?\]")
@@ -40,7 +41,8 @@ def controls(cases: Iterable[Case], chosen: Mapping[str, str]) -> dict[str, Cont
 def _is_ordinary_use(case: Case) -> bool:
     function = snapshots.functions().get(case.function)
     is_special = case.standalone or case.architectures or case.changes_environment
-    return bool(function and function.returns in STATUS_TYPES and not (case.edge or is_special))
+    is_valid = not case.edge and case.basis != "unspecified"
+    return bool(function and function.returns in STATUS_TYPES and is_valid and not is_special)
 
 
 def _rank(case: Case, chosen: Mapping[str, str]) -> tuple[object, ...]:
@@ -67,6 +69,8 @@ def _cut_open(case: Case) -> Control | None:
     end = _AFTER_THE_CALL.match(case.code, closing.end())
     arguments = cpp.arguments(case.code, opening.end(), closing.start())
     if not start or not end or not all(arguments):
+        return None
+    if start[2] and case.expect[start[2]] not in SUCCESSES.values():
         return None
     before = case.code[: start.start(1)]
     may_be_in_a_lambda = _LAMBDA.search(before) and not cpp.is_balanced(before)

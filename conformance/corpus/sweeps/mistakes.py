@@ -8,7 +8,7 @@ from conformance.api import snapshots
 from conformance.api.model import Function, Parameter
 from conformance.api.parameters import is_ordinal, is_size, plain_type
 
-_NOTHING = {"0", "nullptr", "NULL", "{}"}
+_NOTHING = {"0", "nullptr", "NULL"}
 _MAY_BE_ACCEPTED = ("null-", "zero-")
 
 
@@ -37,6 +37,9 @@ def may_be_accepted(name: str) -> bool:
 
 def _mistake(parameter: Parameter, valid: str) -> tuple[str, str, str] | None:
     kind = plain_type(parameter)
+    # HIP only hands user data on, and an empty list has no type to go by.
+    if parameter.name == "userData" or valid == "{}":
+        return None
     if is_ordinal(parameter):
         return "bad", "an ordinal past the last device as {}", "device_count()"
     if kind in _enums() or (parameter.name.lower() == "flags" and "*" not in kind):
