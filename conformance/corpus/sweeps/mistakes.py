@@ -9,6 +9,12 @@ from conformance.api.model import Function, Parameter
 from conformance.api.parameters import is_ordinal, is_size, plain_type
 
 _NOTHING = {"0", "nullptr", "NULL"}
+_INTEGERS_OVER_CUDA = {
+    "hipDeviceptr_t",
+    "hipMemGenericAllocationHandle_t",
+    "hipSurfaceObject_t",
+    "hipTextureObject_t",
+}
 _MAY_BE_ACCEPTED = ("null-", "zero-")
 
 
@@ -48,13 +54,12 @@ def _mistake(parameter: Parameter, valid: str) -> tuple[str, str, str] | None:
         return None
     if is_size(parameter):
         return "zero", "zero as {}", "0"
-    if parameter.declaration.startswith("const void* "):
-        # A bare nullptr would choose the template that takes a variable's address.
+    if kind in _INTEGERS_OVER_CUDA:
+        return "null", "null as {}", f"{kind}{{}}"
+    if parameter.declaration.startswith("const void* ") and parameter.name != "src":
+        # For a symbol or a kernel, a bare nullptr would choose one of the C++ templates.
         return "null", "null as {}", "static_cast<const void*>(nullptr)"
-    if "*" in kind:
-        return "null", "null as {}", "nullptr"
-    # Over CUDA, some handles are integers.
-    return ("null", "null as {}", f"{kind}{{}}") if kind in _handles() else None
+    return ("null", "null as {}", "nullptr") if "*" in kind or kind in _handles() else None
 
 
 @cache
