@@ -4,8 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 from conformance.api import snapshots
-from conformance.depth.record import covered, read_depth
+from conformance.depth.record import Depth, Tried, covered, joined, read_depth
 from conformance.probes.alterations import alterations
+from conformance.results.model import Shim
 
 FILL = """name = "own/{name}"
 code = '''
@@ -73,3 +74,24 @@ def test_every_parameter_of_the_api_can_be_altered():
         *("pitch reset", "xsize reset", "ysize reset", "zeroed"),
         *("width reset", "height reset", "depth reset", "another stream"),
     ]
+
+
+def test_a_case_that_fails_alone_covers_nothing(harness):
+    broken = SHALLOW.replace("== 7);", "== 8);").replace("own/shallow", "own/broken")
+    own = [harness.cases("hipMemsetAsync", SHALLOW, broken), "--case=hipMemsetAsync/own"]
+    harness.command("sabotage", "--arguments", "--shim=builtin", *own, "--out=d.json")
+    tried = read_depth(harness.folder / "d.json").parameters
+    assert {one.noticed_by for one in tried} == {"", "hipMemsetAsync/own/shallow"}
+
+
+def test_what_is_published_as_covered_is_not_measured_again(harness):
+    asked = ["sabotage", "--arguments", "--shim=builtin", "--case=hipGetDevice"]
+    assert harness.command(*asked, "--uncovered").refused("nothing to sabotage")
+
+
+def test_a_later_measurement_replaces_only_its_own_parameters():
+    def depth(*tried):
+        return Depth(shim=Shim("test"), parameters=tuple(Tried("hipFree", *one) for one in tried))
+
+    found = joined(depth(("a", "case"), ("b", "")), depth(("b", "new"), ("c", "")))
+    assert found == depth(("a", "case"), ("b", "new"), ("c", ""))

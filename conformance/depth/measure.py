@@ -1,18 +1,23 @@
 """Reruns each function's passing cases with one of its arguments altered."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
 
 from conformance.api import snapshots
+from conformance.api.model import Parameter
+from conformance.api.parameters import plain_type
 from conformance.build.builder import Builder
 from conformance.corpus.model import Case
+from conformance.corpus.sweeps.generate import SWEEP
 from conformance.depth.record import Coverage, Depth, Tried
 from conformance.errors import UserError
 from conformance.probes.alterations import alterations
 from conformance.results.baseline import Baseline
 from conformance.run.runner import Runner
 from conformance.session import Session
+from conformance.text import counted
 from conformance.verdicts import Verdict
 
 _NOTICED = {Verdict.FAIL, Verdict.CRASH, Verdict.TIMEOUT, Verdict.UNSUPPORTED}
@@ -25,59 +30,94 @@ def measure(session: Session, case_ids: Collection[str], known: Coverage) -> Dep
     """For the functions with an effect case that passes here, less the parameters in `known`."""
     if not isinstance(session.programs, Builder):
         raise UserError("--arguments builds probes of its own", "give --shim in place of --bundle")
-    api, corpus = snapshots.functions(), session.corpus
-    positions = {
-        name: [n for n, p in enumerate(f.parameters) if not known.get(name, {}).get(p.name)]
-        for name, f in api.items()
-    }
-    scored = (case for case in corpus.cases.values() if case.basis != "unspecified")
-    cases = [case for case in scored if case.id in case_ids and positions.get(case.function)]
-    runner = Runner(corpus, session.programs.altering(), session.station, Baseline())
+    api, by_function = snapshots.functions(), defaultdict(list)
+    for case in session.corpus.cases.values():
+        is_scored = case.basis != "unspecified" and not case.standalone
+        if is_scored and case.id in case_ids and case.function in api:
+            by_function[case.function].append(case)
+    runner = Runner(session.corpus, session.programs.altering(), session.station, Baseline())
     pool = ThreadPoolExecutor(session.station.options.processes)
     try:
-        runner.start(case.id for case in cases)
-        passing = defaultdict(list)
-        for case in cases:
-            if runner.result(case.id).verdict is Verdict.PASS and not case.standalone:
-                passing[case.function].append(case)
-        tasks = [
-            (own, position)
-            for function, own in passing.items()
-            if any(case.effects for case in own)
-            for position in positions[function]
-        ]
-        tried = tuple(pool.map(lambda task: _try(runner, *task), tasks))
-        return Depth(shim=session.station.machine.shim, parameters=tried)
+        tried = pool.map(
+            lambda name: _Trials(runner, by_function[name]).of_all_but(known.get(name, {})),
+            by_function,
+        )
+        return Depth(shim=session.station.machine.shim, parameters=tuple(chain(*tried)))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         runner.close()
 
 
-def _try(runner: Runner, cases: list[Case], position: int) -> Tried:
-    function = snapshots.functions()[cases[0].function]
-    parameter = function.parameters[position]
-    ways = [(n, way) for n, way in enumerate(alterations(function)) if way.position == position]
-    chosen = list(_likeliest_first(cases, "Stream_t" in parameter.declaration))[:MOST_CASES]
-    for case in chosen:
-        for number, way in ways:
-            result = runner.try_alone(case, f"alter {function.name}#{number}").result
-            if result.verdict is Verdict.ERROR:
-                raise UserError(f"the harness or the machine failed in {case.id}: {result.reason}")
-            if result.verdict in _NOTICED:
-                return Tried(function.name, parameter.name, case.id, case.fingerprint, way.words)
-    tried = ", ".join(way.words for _, way in ways)
-    return Tried(function.name, parameter.name, how=f"unnoticed by {len(chosen)} cases: {tried}")
+class _Trials:
+    """Those of one function."""
+
+    def __init__(self, runner: Runner, cases: list[Case]) -> None:
+        self._runner, self._cases = runner, cases
+        self._function = snapshots.functions()[cases[0].function]
+        self._passing: dict[str, bool] = {}
+
+    def of_all_but(self, covered: Mapping[str, bool]) -> list[Tried]:
+        wanted = [p for p in self._function.parameters if not covered.get(p.name)]
+        with_effects = (case for case in _likeliest_first(self._cases) if case.effects)
+        if not wanted or not any(map(self._passes, with_effects)):
+            return []
+        return [self._of(parameter) for parameter in wanted]
+
+    def _of(self, parameter: Parameter) -> Tried:
+        name, position = self._function.name, self._function.parameters.index(parameter)
+        ways = {n: w for n, w in enumerate(alterations(self._function)) if w.position == position}
+        count = 0
+        for case in islice(filter(self._passes, _candidates(self._cases, parameter)), MOST_CASES):
+            count += 1
+            for number, way in ways.items():
+                if self._notices(case, f"alter {name}#{number}"):
+                    return Tried(name, parameter.name, case.id, case.fingerprint, way.words)
+        words = ", ".join(way.words for way in ways.values())
+        return Tried(name, parameter.name, how=f"unnoticed by {counted(count, 'case')}: {words}")
+
+    def _passes(self, case: Case) -> bool:
+        """Alone and unaltered, or else it would seem to notice every alteration."""
+        if case.id not in self._passing:
+            self._passing[case.id] = self._verdict(case, "") is Verdict.PASS
+        return self._passing[case.id]
+
+    def _notices(self, case: Case, alteration: str) -> bool:
+        verdict = self._verdict(case, alteration)
+        if verdict is Verdict.TIMEOUT:  # A busy machine or an emulator may have stalled.
+            verdict = self._verdict(case, alteration)
+        return verdict in _NOTICED
+
+    def _verdict(self, case: Case, alteration: str) -> Verdict:
+        result = self._runner.try_alone(case, alteration).result
+        if result.verdict is Verdict.ERROR:
+            raise UserError(f"the harness or the machine failed in {case.id}: {result.reason}")
+        return result.verdict
 
 
-def _likeliest_first(cases: list[Case], is_stream: bool) -> Iterator[Case]:
-    """One member of each family before a second of any. Only a held stream shows its order."""
+def _candidates(cases: list[Case], parameter: Parameter) -> list[Case]:
+    """Of the generated cases, only one that gives this parameter a bad value can add anything."""
+    bad_values = {f"{SWEEP}/{kind}-{parameter.name}" for kind in ("bad", "unknown")}
+    written = _likeliest_first(cases, is_stream=plain_type(parameter) == "hipStream_t")
+    return [*written[:2], *(case for case in cases if case.name in bad_values), *written[2:]]
+
+
+def _likeliest_first(cases: list[Case], is_stream: bool = False) -> list[Case]:
+    """The written cases, with one member of each family before a second of any.
+
+    Only a held stream shows its order. For any other parameter, the quickest cases come first.
+    """
     families = defaultdict(list)
-    for case in cases:
+    for case in (case for case in cases if not case.control):
         families[case.name.partition("/")[0]].append(case)
-    ranked = [
-        (turn, is_stream and not case.is_all_work, case.edge, not case.effects, case.id)
+    ranks = {
+        case.id: (
+            turn,
+            is_stream != case.is_all_work,
+            case.edge,
+            not case.effects,
+            len(case.helpers),
+        )
         for members in families.values()
         for turn, case in enumerate(members)
-    ]
-    by_id = {case.id: case for case in cases}
-    return (by_id[rank[-1]] for rank in sorted(ranked))
+    }
+    return sorted(chain(*families.values()), key=lambda case: (ranks[case.id], case.id))
