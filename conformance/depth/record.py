@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from conformance import files
+from conformance.api.owed import listed_reason
 from conformance.corpus.model import Corpus
 from conformance.data_files import PUBLISHED_DEPTHS
 from conformance.results.model import Shim
@@ -52,12 +53,15 @@ def covered(depths: Iterable[Depth], corpus: Corpus) -> Coverage:
 def uncovered(depths: Sequence[Depth], corpus: Corpus) -> list[str]:
     """Each parameter that no case notices, with the reason."""
     tried = (tried for depth in depths for tried in depth.parameters if not tried.noticed_by)
-    why = {(one.function, one.parameter): one.how for one in tried}
+    why = {f"{one.function}({one.parameter})": one.how for one in tried}
     return [
-        f"{function}({parameter}): {why.get((function, parameter), 'its case has changed since')}"
-        for function, own in sorted(covered(depths, corpus).items())
-        for parameter, is_noticed in own.items()
-        if not is_noticed
+        f"{name}: {listed_reason('uncovered', name) or why.get(name, 'its case has changed since')}"
+        for name in (
+            f"{function}({parameter})"
+            for function, own in sorted(covered(depths, corpus).items())
+            for parameter, is_noticed in own.items()
+            if not is_noticed
+        )
     ]
 
 

@@ -46,7 +46,7 @@ def _ways(parameter: Parameter) -> list[tuple[str, str]]:
             ("its first element zeroed", "undo.keep({}); if ({}) probe::zero(*{});"),
         ]
     if is_size(parameter):
-        return [("shortened", "if ({} > 0) --{};")]
+        return [("shortened", "if ({} > 0) --{};"), ("halved", "{} /= 2;")]
     return [("zeroed", "probe::zero({});")]
 
 

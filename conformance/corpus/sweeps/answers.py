@@ -1,13 +1,14 @@
 """What the references answered to each bad argument, which decides what is scored."""
 
 import json
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 from msgspec import Struct
 
 from conformance import files
-from conformance.corpus.model import SETUP
+from conformance.corpus.model import SETUP, Case
 from conformance.corpus.sweeps.mistakes import may_be_accepted
 from conformance.data_files import CASES
 from conformance.results.model import Result
@@ -18,6 +19,8 @@ STATUS = "status"
 """The name of a sweep's only observation."""
 REFUSED = "refused"
 """The answer where the references refuse with different codes."""
+PER_THREAD = "_spt"
+"""HIP over CUDA lacks these forms. CUDA's own are its plain calls, whose answers stand in."""
 SUCCESSES = {"hipError_t": "hipSuccess", "hiprtcResult": "HIPRTC_SUCCESS"}
 
 _HEADING = """\
@@ -44,6 +47,19 @@ def shipped_answers() -> Answers:
     return files.read_toml(ANSWERS_FILE, Answers, 1)
 
 
+def settled(
+    generated: Iterable[Case], on_rocm: Mapping[str, Result], on_cuda: Mapping[str, Result]
+) -> Answers:
+    functions: dict[str, dict[str, str]] = defaultdict(dict)
+    for case in generated:
+        functions[case.function]["control"] = case.control
+        mistake = case.name.rpartition("/")[2]
+        plain = f"{case.function.removesuffix(PER_THREAD)}/{case.name}"
+        if answer := agreed(mistake, [on_rocm[case.id], on_cuda.get(plain, on_cuda[case.id])]):
+            functions[case.function][mistake] = answer
+    return Answers(1, dict(functions))
+
+
 def agreed(mistake: str, results: Sequence[Result]) -> str:
     """What the references' results have in common. Empty if that is nothing to score."""
     given = {_status(result) for result in results}
@@ -53,10 +69,10 @@ def agreed(mistake: str, results: Sequence[Result]) -> str:
     return given.pop() if len(given) == 1 else REFUSED
 
 
-def format_answers(functions: dict[str, dict[str, str]]) -> str:
+def format_answers(answers: Answers) -> str:
     tables = [
         f"\n[functions.{function}]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in own.items())
-        for function, own in sorted(functions.items())
+        for function, own in sorted(answers.functions.items())
     ]
     return _HEADING + "".join(tables)
 

@@ -9,7 +9,7 @@ from conformance.api import snapshots
 from conformance.corpus.derive import derive
 from conformance.corpus.effects import LAST_ERROR_FUNCTIONS
 from conformance.corpus.model import Bounds, Case, Expectation, Place, Written
-from conformance.corpus.sweeps.answers import REFUSED, STATUS, SUCCESSES, Answers
+from conformance.corpus.sweeps.answers import PER_THREAD, REFUSED, STATUS, SUCCESSES, Answers
 from conformance.corpus.sweeps.controls import Control, controls
 from conformance.corpus.sweeps.mistakes import Mistake, mistakes
 
@@ -17,6 +17,7 @@ SWEEP = "given"
 """The first part of each generated case's name."""
 
 _MEASURED = "ROCm and HIP over CUDA, as measured in the published runs"
+_STOOD_IN_FOR = "ROCm, as measured; stand-in: the plain call of HIP over CUDA, as measured"
 _UNSETTLED = "Generated from the signature. The references differ, or not both of them can run it"
 
 
@@ -44,6 +45,7 @@ def _case(control: Control, mistake: Mistake, answers: Answers) -> Written:
     expected: Expectation = Bounds(other_than=success) if answer == REFUSED else answer
     outcome = {REFUSED: "is refused", success: "succeeds"}.get(answer, f"gives {answer}")
     must_refuse = answer not in ("", success)
+    source = _STOOD_IN_FOR if base.function.endswith(PER_THREAD) else _MEASURED
     return Written(
         name=f"{SWEEP}/{mistake.name}",
         function=base.function,
@@ -51,7 +53,7 @@ def _case(control: Control, mistake: Mistake, answers: Answers) -> Written:
         if answer
         else f"What a call with {mistake.words} does",
         basis="consensus" if answer else "unspecified",
-        source=_MEASURED if answer else _UNSETTLED,
+        source=source if answer else _UNSETTLED,
         code=_code(control, mistake, None if must_refuse else success),
         globals=control.globals,
         expect={STATUS: expected} if answer else {},
