@@ -42,7 +42,8 @@ def test_isolating_every_case_changes_no_verdict(harness, full_run):
 )
 def test_one_fault_blames_one_function(harness, fault, case, verdict, got):
     finished = harness.suite(faults=fault)
-    assert (finished.results[case].verdict, finished.results[case].got) == (verdict, got)
+    found = finished.results[case]
+    assert (found.verdict, found.steady_got) == (verdict, got)
     assert finished.blamed == {fault.partition(":")[0]}
     assert finished.status == 1
 
