@@ -5,7 +5,9 @@ import xml.etree.ElementTree as ElementTree
 
 import pytest
 
+from conformance.api import snapshots
 from conformance.data_files import BASELINES
+from conformance.history.review import review
 from conformance.report.outputs import report_files
 from conformance.results.baseline import read_baseline
 from conformance.results.baseline_update import UNEXPLAINED
@@ -35,10 +37,20 @@ def test_a_published_run_is_real_whole_and_triaged(path):
     assert UNEXPLAINED not in {entry.reason for entry in baseline.entries.values()}
 
 
-def test_real_shims_confirm_three_hundred_functions(corpus):
-    confirmed = confirmed_cases(load_runs(published_runs()))
+@pytest.mark.parametrize(
+    ("basis", "standing"), [("consensus", "blocks"), ("unspecified", "conforms")]
+)
+def test_only_a_scored_case_counts_against_its_blocker(basis, standing):
+    victim = result("hipMalloc/a", "blocked", basis=basis, blocked_by="hipFree")
+    assert standings(run_of(result("hipFree/a", effect=True), victim))["hipFree"] == standing
+
+
+def test_current_results_of_real_shims_confirm_420_functions(corpus):
+    confirmed = confirmed_cases(
+        [review(run, corpus).current for run in load_runs(published_runs())]
+    )
     cases = [case for case in corpus.cases.values() if case.effects and case.id in confirmed]
-    assert len({case.function for case in cases if case.area != "language"}) >= 300
+    assert len({case.function for case in cases} & snapshots.functions().keys()) >= 420
 
 
 def test_the_model_confirms_nothing(full_run):

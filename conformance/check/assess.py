@@ -108,7 +108,7 @@ def _subject(name: str, use: Use, own: list[Result], usage: Usage, run: Run) -> 
         yield _finding(outlook, result, sites, usage)
     if faults:
         return
-    for victim in (r for r in run.results if r.blocked_by == name):
+    for victim in (r for r in run.results if r.charged_blocker == name):
         what = f"{name} fails within it: {victim.summary}"
         yield Finding(Outlook.AT_RISK, name, victim.id, what, sites)
     cases = [result for result in own if not result.is_presence]

@@ -29,7 +29,7 @@ def shown_standings(
     for result in reviewed.run.results:
         mark = Standing.OUTDATED if result.id in reviewed.outdated else elsewhere.get(result.id)
         subject = "" if result.basis == "unspecified" else result.function
-        for function in filter(None, [subject, result.blocked_by]):
+        for function in filter(None, [subject, result.charged_blocker]):
             if mark and own.get(function) not in (*FAULTS, Standing.BLOCKS):
                 shown[function] = mark
     return shown

@@ -114,6 +114,11 @@ class Result(Struct, frozen=True, omit_defaults=True):
         return self.verdict in FAULTS and self.owed
 
     @property
+    def charged_blocker(self) -> str:
+        """Empty for an unspecified case, whose undefined input may be why another call failed."""
+        return "" if self.basis == "unspecified" else self.blocked_by
+
+    @property
     def summary(self) -> str:
         """What happened, on one line."""
         seen = f"got {self.got}" if self.got else ""

@@ -64,7 +64,7 @@ def standings(run: Run) -> dict[str, Standing | Verdict]:
     by_function = defaultdict(list)
     for result in run.results:
         by_function[result.function].append(result)
-    blockers = {r.blocked_by for r in run.results if r.verdict is Verdict.BLOCKED} - {""}
+    blockers = {r.charged_blocker for r in run.results if r.verdict is Verdict.BLOCKED} - {""}
     return {
         function: _standing(by_function[function], function in blockers, run)
         for function in [*by_function, *sorted(blockers - by_function.keys())]
