@@ -21,7 +21,7 @@ def answers(run, elsewhere):
     """What a reference says of each case. A fault of its emulator says nothing."""
 
     def answer(result):
-        if result.verdict is Verdict.PASS:
+        if result.verdict is Verdict.PASS or (result.passes_or_stalls and result.id in elsewhere):
             return PASSES
         return CANNOT_RUN if result.verdict in NOT_RUN or result.id in elsewhere else DIFFERS
 

@@ -3,6 +3,7 @@
 from pathlib import PurePosixPath
 
 import pytest
+from msgspec.structs import replace
 
 from conformance.api import snapshots
 from conformance.corpus.derive import derive
@@ -10,7 +11,9 @@ from conformance.corpus.model import Bounds, Written
 from conformance.corpus.sweeps.answers import ANSWERS_FILE, Answers, agreed
 from conformance.corpus.sweeps.generate import sweeps
 from conformance.corpus.sweeps.mistakes import mistakes
+from conformance.results.model import Attempt
 from conformance.results.references import reference_runs
+from conformance.verdicts import Verdict
 from tests.harness import result
 
 FILL = "void* memory = get();\nREQUIRE(hipMemset(memory, 7, 64));\nOBSERVE(filled, is_full());\n"
@@ -84,6 +87,10 @@ def gave(status, verdict="observed", then=""):
     return result("hipMemset/given/x", verdict, got=got, observed={"status": status})
 
 
+def varied(status, *verdicts):
+    return replace(gave(status, "flaky"), attempts=tuple(Attempt(Verdict(v)) for v in verdicts))
+
+
 @pytest.mark.parametrize(
     ("mistake", "results", "answer"),
     [
@@ -94,6 +101,8 @@ def gave(status, verdict="observed", then=""):
         ("unknown-flags", [gave("hipSuccess"), gave("hipSuccess")], ""),
         ("null-dst", [gave(INVALID), gave(INVALID, then=", SIGSEGV")], ""),
         ("null-dst", [gave(INVALID), gave(INVALID, "crash")], ""),
+        ("null-dst", [gave(INVALID), varied(INVALID, "pass", "timeout")], INVALID),
+        ("null-dst", [gave(INVALID), varied(INVALID, "pass", "crash")], ""),
         ("null-dst", [gave(INVALID), result("hipMemset/given/x", "skipped")], ""),
     ],
 )

@@ -114,6 +114,12 @@ class Result(Struct, frozen=True, omit_defaults=True):
         return self.verdict in FAULTS and self.owed
 
     @property
+    def passes_or_stalls(self) -> bool:
+        """Every attempt that ended was a pass, and one did end. An emulator stalls now and then."""
+        verdicts = {attempt.verdict for attempt in self.attempts} or {self.verdict}
+        return verdicts - {Verdict.TIMEOUT} == {Verdict.PASS}
+
+    @property
     def charged_blocker(self) -> str:
         """Empty for an unspecified case, whose undefined input may be why another call failed."""
         return "" if self.basis == "unspecified" else self.blocked_by

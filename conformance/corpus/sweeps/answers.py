@@ -81,7 +81,7 @@ def _status(result: Result) -> str:
     """Empty unless the bad call returned, and nothing else in the case went wrong."""
     status = result.observed.get(STATUS, "")
     is_all_that_happened = (
-        result.verdict is Verdict.PASS
+        result.passes_or_stalls
         or (result.verdict is Verdict.FAIL and result.observation == STATUS)
         or (result.verdict is Verdict.OBSERVED and result.got == f"{STATUS} = {status}")
     )
