@@ -180,6 +180,11 @@ def test_a_column_never_gains_from_its_age(full_run, corpus):
     )
     assert earlier.standing("hipMemset") == "partial" and earlier.score == aged.score
 
+    assert fresh.headline.startswith(f"{fresh.score.conforming} of")
+    for column in (aged, earlier):
+        assert column.headline.startswith(f"at least {aged.score.conforming} of")
+        assert column.headline.endswith(", 1 undecided")
+
 
 def test_a_score_needs_the_whole_list():
     runs = [run for run in map(load_run, published_runs()) if score(run)]

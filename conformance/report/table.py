@@ -13,7 +13,7 @@ from conformance.corpus.load import load_corpus
 from conformance.corpus.model import Corpus
 from conformance.depth.record import covered, published_depths
 from conformance.history.review import Reviewed, review
-from conformance.report.standings import Shown, shown_standings
+from conformance.report.standings import Shown, shown_standings, too_old_to_judge
 from conformance.results.baseline import Baseline
 from conformance.results.labels import caveats, labels
 from conformance.results.model import Result, Run
@@ -41,6 +41,8 @@ class Column:
     elsewhere: dict[str, Elsewhere]
     """The faults that are not charged to the shim, by case id."""
     outdated: frozenset[str] = frozenset()
+    undecided: int = 0
+    """The scored functions that the run is too old to judge. They make its score a lower bound."""
 
     @property
     def facts(self) -> list[str]:
@@ -60,7 +62,8 @@ class Column:
     @property
     def headline(self) -> str:
         if found := self.score:
-            return f"{found.conforming} of {found.total} ({found.percent}%)"
+            figures = f"{found.conforming} of {found.total} ({found.percent}%)"
+            return f"at least {figures}, {self.undecided} undecided" if self.undecided else figures
         return f"no score: {why_unscored(self.run) or 'no effect case'}"
 
     @property
@@ -161,7 +164,10 @@ def _column(
     shown = shown_standings(reviewed, elsewhere, corpus)
     found = _score(shown, scored) if scored and not why_unscored(run) else None
     results = {result.id: result for result in run.results}
-    return Column(label, run, baseline, found, results, shown, elsewhere, reviewed.outdated)
+    undecided = len(too_old_to_judge(reviewed, shown, corpus) & scored)
+    return Column(
+        label, run, baseline, found, results, shown, elsewhere, reviewed.outdated, undecided
+    )
 
 
 def _score(shown: Mapping[str, Shown], functions: Collection[str]) -> Score:
