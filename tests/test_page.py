@@ -73,8 +73,9 @@ def test_search_and_filters_narrow_the_rows(page):
 
 
 def test_a_case_that_no_real_shim_passed_is_marked(page):
+    page.goto(f"{PUBLISHED}#row=hipLibraryGetGlobal")
+    expect(row(page, "hipLibraryGetGlobal/finds-the-variable")).to_contain_text("unconfirmed")
     page.goto(f"{PUBLISHED}#row=hipMemcpyPeerAsync")
-    expect(row(page, "hipMemcpyPeerAsync/moves-data/across-devices")).to_contain_text("unconfirmed")
     expect(row(page, PEER)).not_to_contain_text("unconfirmed")
 
 

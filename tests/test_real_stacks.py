@@ -51,9 +51,14 @@ def test_every_case_compiles_with_rocm(harness, rocm):
 
 
 def test_every_case_compiles_over_cuda(harness, cuda):
-    # The wrappers lack votes for sm_70 and later, and take integers where HIP documents pointers.
-    lacking = {"__all", "__any", "__ballot", "hipMemAddressReserve", "hipMemMap"}
-    assert not_compiling(harness, CUDA) == lacking
+    # These are faults of HIP 5.7's wrappers.
+    votes_before_sm_70 = {"__all", "__any", "__ballot"}
+    integers_for_pointers = {
+        "hipMemAddressFree", "hipMemAddressReserve", "hipMemGetAccess", "hipMemMap", "hipMemUnmap",
+    }  # fmt: skip
+    wrong_template = {"hipOccupancyMaxPotentialBlockSizeWithFlags"}
+    faults = votes_before_sm_70 | integers_for_pointers | wrong_template
+    assert not_compiling(harness, CUDA) == faults
 
 
 def test_rocms_headers_give_the_committed_snapshot(harness, rocm):

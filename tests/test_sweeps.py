@@ -125,5 +125,7 @@ def test_a_shim_that_swallows_a_null_fails_and_so_does_one_that_refuses_everythi
     hollow = harness.suite(f"--case={case}", faults="hipGetDevice:hollow").results[case]
     assert (hollow.verdict, hollow.got) == ("fail", "hipSuccess")
     assert hollow.call == "hipGetDevice(nullptr)"
-    refusing = harness.suite(f"--case={case}", faults="hipGetDevice:refuse").results[case]
+    case = "hipDeviceGetName/given/null-name"
+    always_invalid = harness.preloading('extern "C" int hipDeviceGetName() { return 1; }')
+    refusing = harness.suite(f"--case={case}", always_invalid).results[case]
     assert (refusing.verdict, refusing.expected) == ("fail", "hipSuccess")

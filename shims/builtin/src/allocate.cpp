@@ -78,7 +78,9 @@ hipError_t hipFree(void* memory) { return release(memory, /*from_host=*/false); 
 hipError_t hipHostFree(void* memory) { return release(memory, /*from_host=*/true); }
 
 hipError_t hipHostRegister(void* memory, size_t size, unsigned flags) {
-  if (!memory || size == 0) return hipErrorInvalidValue;
+  constexpr unsigned kKnownFlags = hipHostRegisterPortable | hipHostRegisterMapped |
+                                   hipHostRegisterIoMemory | hipHostRegisterReadOnly;
+  if (!memory || size == 0 || (flags & ~kKnownFlags)) return hipErrorInvalidValue;
   const Lock lock(state().mutex);
   if (allocation_at(memory)) return hipErrorHostMemoryAlreadyRegistered;
   const Allocation held{size, hipMemoryTypeHost, current_device(), flags, true};

@@ -135,7 +135,9 @@ hipError_t hipDeviceGetName(char* name, int length, hipDevice_t device) {
 }
 
 hipError_t hipDeviceGetPCIBusId(char* id, int length, int device) {
-  return answer_text(id, length, device, bus_id);
+  const hipError_t status = answer_text(id, length, device, bus_id);
+  // Unlike a name, an id is of no use once it is cut.
+  return status == hipSuccess && bus_id(device) != id ? hipErrorInvalidValue : status;
 }
 
 hipError_t hipDeviceGetByPCIBusId(int* device, const char* id) {
