@@ -10,10 +10,11 @@ PEER = "hipMemcpyPeerAsync/moves-data/within-one-device"
 # Copies and fills are refused or accepted as ever, but change nothing.
 IDLE_DEVICE = """#include <cstddef>
 #include <dlfcn.h>
+// The model's containers move memory too, from the standard library's functions, which have names.
 static bool is_of_the_model(void* caller) {
   Dl_info from, model;
   return dladdr(caller, &from) && dladdr(dlsym(RTLD_NEXT, "hipMemcpy"), &model) &&
-         from.dli_fbase == model.dli_fbase;
+         from.dli_fbase == model.dli_fbase && !from.dli_sname;
 }
 #define IDLE(function, Second)                                                         \\
   extern "C" void* function(void* to, Second second, size_t size) {                    \\
