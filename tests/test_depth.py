@@ -4,7 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from conformance.api import snapshots
-from conformance.depth.record import Depth, Tried, covered, joined, read_depth
+from conformance.api.owed import listed_reason
+from conformance.depth.record import Depth, Tried, covered, joined, published_depths, read_depth
 from conformance.probes.alterations import alterations
 from conformance.results.model import Shim
 
@@ -95,3 +96,9 @@ def test_a_later_measurement_replaces_only_its_own_parameters():
 
     found = joined(depth(("a", "case"), ("b", "")), depth(("b", "new"), ("c", "")))
     assert found == depth(("a", "case"), ("b", "new"), ("c", ""))
+
+
+def test_each_parameter_that_no_case_notices_has_a_reason(corpus):
+    noticed = covered(published_depths(), corpus)
+    missed = [f"{f}({name})" for f, own in noticed.items() for name in own if not own[name]]
+    assert missed and [name for name in missed if not listed_reason("uncovered", name)] == []
