@@ -6,6 +6,7 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
+from conformance.cache import Cache
 from conformance.corpus import fingerprints
 from conformance.corpus.load import load_corpus
 from conformance.history.review import review
@@ -49,7 +50,7 @@ def recorded(harness):
 )
 def test_an_edit_outdates_only_its_own_case(harness, recorded, old, new, outdated):
     own = edited(harness, old, new)
-    assert review(recorded.run, load_corpus([harness.folder / "own"])).outdated == outdated
+    assert review(recorded.run, load_corpus([harness.folder / "own"], Cache())).outdated == outdated
     assert harness.command("report", recorded.path, own, "--out=site").status == 0
     rows = list(csv.reader((harness.folder / "site/matrix.csv").read_text().splitlines()))
     assert {row[2] for row in rows if row[2] and row[3] == "outdated"} == outdated
@@ -57,23 +58,23 @@ def test_an_edit_outdates_only_its_own_case(harness, recorded, old, new, outdate
 
 def test_prose_is_no_part_of_the_suites_digest(harness):
     edited(harness)
-    before = load_corpus([harness.folder / "own"]).digest
+    before = load_corpus([harness.folder / "own"], Cache()).digest
     path = harness.folder / "own/extra/hipGetDeviceCount.toml"
     path.write_text("# A comment.\n" + path.read_text().replace("It works", "It works."))
-    assert load_corpus([harness.folder / "own"]).digest == before
+    assert load_corpus([harness.folder / "own"], Cache()).digest == before
 
 
 def test_an_edited_helper_outdates_its_users(harness):
     helper = harness.write("own/helpers/own_start.h", "inline int own_start() { return -1; }")
     recorded = harness.suite(edited(harness, "-1", "own_start()"), OWN)
     helper.write_text(helper.read_text().replace("-1", "-2"))
-    assert review(recorded.run, load_corpus([harness.folder / "own"])).outdated == {FIRST}
+    assert review(recorded.run, load_corpus([harness.folder / "own"], Cache())).outdated == {FIRST}
 
 
 def test_a_reversed_expectation_is_judged_again_and_confirms_nothing(harness, recorded):
     edited(harness, "first = 2", "first = { not = 2 }")
     real = replace(recorded.run, shim=replace(recorded.run.shim, model=False))
-    reviewed = review(real, load_corpus([harness.folder / "own"]))
+    reviewed = review(real, load_corpus([harness.folder / "own"], Cache()))
     assert confirmed_cases([reviewed.current]) == {SECOND}
     assert reviewed.run.results[0].summary == "count: got 2, expected anything but 2"
 
@@ -198,3 +199,11 @@ def test_a_plugin_that_drops_tests_leaves_no_score(harness):
     harness.write("dropping.py", "def pytest_collection_modifyitems(items):\n    del items[600:]\n")
     finished = harness.suite("-p", "dropping")
     assert finished.run.complete and "functions conform" not in finished.stdout
+
+
+def test_a_users_helper_changes_no_shipped_case(harness, corpus):
+    harness.cases("hipInit", 'name = "own"\ncode = "OBSERVE(s, hipInit(0));"\nexpect = { s = 0 }')
+    harness.write("own/helpers/memory.h", "inline int memory() { return 0; }\n")
+    extended = load_corpus([harness.folder / "own"], Cache())
+    assert {case_id: extended.cases[case_id] for case_id in corpus.cases} == corpus.cases
+    assert "hipInit/own" in extended.cases and extended.digest != corpus.digest

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from conformance.cache import Cache
 from conformance.corpus.load import load_corpus
 from conformance.corpus.model import Case, Corpus
 from conformance.corpus.sweeps.answers import format_answers, settled
@@ -17,7 +18,7 @@ def command(
     cuda: Annotated[Path, typer.Argument(metavar="CUDA_RUN", help="A run on HIP over CUDA.")],
 ) -> None:
     """Print which generated cases the two references settle, for cases/setup/sweeps.toml."""
-    corpus = load_corpus()
+    corpus = load_corpus(cache=Cache())
     generated = [case for case in corpus.cases.values() if case.control]
     on_rocm, on_cuda = (_results(path, corpus, generated) for path in (rocm, cuda))
     print(format_answers(settled(generated, on_rocm, on_cuda)), end="")

@@ -1,6 +1,6 @@
 """Gathers the shipped cases and the user's into one corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
@@ -22,22 +22,26 @@ from conformance.results.model import Suite, presence_id
 _NOT_CASES = {"api", "helpers", "profiles", SETUP}
 _SETUP_FILE = CASES / SETUP / f"{SETUP}.toml"
 
+_CaseFiles = dict[Path, tuple[str, str]]
+
 
 def load_corpus(user_folders: Sequence[Path] = (), cache: Cache | None = None) -> Corpus:
-    """With a cache, an unchanged corpus is not parsed again."""
-    case_files = _case_files(CASES, prefix="")
+    """With a cache, nothing unchanged is parsed again, nor the shipped cases for a user's edit."""
+    own_cases: _CaseFiles = {}
     for folder in user_folders:
         found = _case_files(folder, prefix="user-")
         if not found:
             raise UserError(f"{folder}: no case files there", "name a folder of .toml case files")
-        case_files |= found
-    helper_files = [p for root in (CASES, *user_folders) for p in sorted(root.glob("helpers/*.h"))]
-    if cache is None:
-        return _parse(case_files, helper_files)
+        own_cases |= found
+    cases, helpers = _case_files(CASES, prefix=""), _helper_files([CASES])
     readers = [*sorted((PACKAGE / "corpus").rglob("*.py")), *fingerprints.JUDGE_FILES]
-    inputs = [*case_files, *helper_files, *readers, *_shared_inputs()]
-    key = digest("corpus", list(case_files.values()), [(p.name, file_digest(p)) for p in inputs])
-    return cache.value(key, Corpus, lambda: _parse(case_files, helper_files))
+    key = _key("corpus", cases, [*helpers, *readers, *_shared_inputs()])
+    shipped = _cached(cache, key, lambda: _shipped(cases, helpers))
+    if not own_cases:
+        return shipped
+    own_helpers = _helper_files(user_folders)
+    own_key = _key(key, own_cases, own_helpers)
+    return _cached(cache, own_key, lambda: _extended(shipped, own_cases, own_helpers))
 
 
 def suite_of(corpus: Corpus) -> Suite:
@@ -50,7 +54,20 @@ def listing(corpus: Corpus) -> Listing:
     return presence | {c.id: (c.fingerprint, c.expectations) for c in corpus.cases.values()}
 
 
-def _case_files(root: Path, prefix: str) -> dict[Path, tuple[str, str]]:
+def _key(parent: str, cases: _CaseFiles, others: list[Path]) -> str:
+    contents = [(path.name, file_digest(path)) for path in (*cases, *others)]
+    return digest(parent, list(cases.values()), contents)
+
+
+def _cached(cache: Cache | None, key: str, parse: Callable[[], Corpus]) -> Corpus:
+    return cache.value(key, Corpus, parse) if cache else parse()
+
+
+def _helper_files(roots: Sequence[Path]) -> list[Path]:
+    return [path for root in roots for path in sorted(root.glob("helpers/*.h"))]
+
+
+def _case_files(root: Path, prefix: str) -> _CaseFiles:
     """Each file, with the `area/name.toml` that it goes by, and its path from its folder on."""
     found = {}
     for path in sorted(root.rglob("*.toml")):
@@ -72,25 +89,56 @@ def _shared_inputs() -> list[Path]:
     return sorted([*_probe_sources(), *apis, SNAPSHOTS / "amd-only.toml", *setup])
 
 
-def _parse(case_files: dict[Path, tuple[str, str]], helper_files: list[Path]) -> Corpus:
-    # Imported here, because a warm run has no need of Jinja.
-    from conformance.corpus.read import read_cases
+def _shipped(case_files: _CaseFiles, helper_files: list[Path]) -> Corpus:
+    helpers = _with_helpers({}, helper_files)
+    names = _names_in(helpers)
+    read = _read(case_files, names)
+    read[ANSWERS_FILE] = list(sweeps(chain(*read.values()), shipped_answers(), names))
+    shown_as = PurePosixPath(SETUP, SETUP)
+    checks = _read({_SETUP_FILE: (str(shown_as), "")}, names)[_SETUP_FILE]
+    asked = [derive(c.question, shown_as, False, names) for c in capabilities.every().values()]
+    return _corpus({}, read, helpers, {case.id: case for case in [*checks, *asked]})
 
-    helpers: dict[str, str] = {}
+
+def _extended(shipped: Corpus, case_files: _CaseFiles, helper_files: list[Path]) -> Corpus:
+    helpers = _with_helpers(shipped.helpers, helper_files)
+    return _corpus(shipped.cases, _read(case_files, _names_in(helpers)), helpers, shipped.setup)
+
+
+def _with_helpers(earlier: Mapping[str, str], helper_files: list[Path]) -> dict[str, str]:
+    helpers = dict(earlier)
     for path in helper_files:
         if path.stem in helpers:
             raise UserError(f"{path}: there is a helper of that name already", "rename it")
         helpers[path.stem] = files.read_text(path, files.MOST_TOML_BYTES)
-    helper_names = {name: cpp.names(code) for name, code in helpers.items()}
-    helper_prints = {name: fingerprints.of_code(code) for name, code in helpers.items()}
-    read = {
+    return helpers
+
+
+def _names_in(helpers: Mapping[str, str]) -> dict[str, frozenset[str]]:
+    return {name: cpp.names(code) for name, code in helpers.items()}
+
+
+def _read(
+    case_files: _CaseFiles, helper_names: dict[str, frozenset[str]]
+) -> dict[Path, list[Case]]:
+    # Imported here, because a warm run has no need of Jinja.
+    from conformance.corpus.read import read_cases
+
+    return {
         path: read_cases(path, PurePosixPath(goes_by), helper_names, named)
         for path, (goes_by, named) in case_files.items()
     }
-    shipped = {path: own for path, own in read.items() if path.is_relative_to(CASES)}
-    generated = sweeps(chain(*shipped.values()), shipped_answers(), helper_names)
-    cases: dict[str, Case] = {}
-    for path, own in (shipped | {ANSWERS_FILE: list(generated)} | read).items():
+
+
+def _corpus(
+    earlier: Mapping[str, Case],
+    read: Mapping[Path, list[Case]],
+    helpers: dict[str, str],
+    setup: dict[str, Case],
+) -> Corpus:
+    helper_prints = {name: fingerprints.of_code(code) for name, code in helpers.items()}
+    cases = dict(earlier)
+    for path, own in read.items():
         for case in own:
             if case.id in cases:
                 raise UserError(
@@ -103,11 +151,6 @@ def _parse(case_files: dict[Path, tuple[str, str]], helper_files: list[Path]) ->
                 fingerprint=fingerprints.of_what_runs(case, helper_prints),
                 expectations=fingerprints.of_expectations(case),
             )
-    shown_as = PurePosixPath(SETUP, SETUP)
-    asked = [
-        derive(c.question, shown_as, False, helper_names) for c in capabilities.every().values()
-    ]
-    setup = {case.id: case for case in [*read_cases(_SETUP_FILE, shown_as, helper_names), *asked]}
     judge = fingerprints.of_the_judge()
     tests = [(c.id, c.unit, c.fingerprint, c.expectations, c.basic) for c in cases.values()]
     asked_prints = [(c.id, fingerprints.of_what_runs(c, helper_prints)) for c in setup.values()]
