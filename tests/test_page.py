@@ -50,7 +50,7 @@ def test_a_link_opens_its_row_and_a_cell_its_evidence(page):
     page.goto(f"{PUBLISHED}#row={PEER}")
     expect(row(page, PEER)).to_be_in_viewport()
     row(page, PEER).get_by_text("⊘ unsupported").first.click()
-    wanted = ["no peer access", "documented", "hip_runtime_api.h", "hipErrorNotSupported"]
+    wanted = ["no peer access", "consensus", "as measured", "hipErrorNotSupported"]
     for text in [*wanted, "hipSuccess", "REQUIRE(hipMemcpyPeerAsync(", "hip-conformance repro"]:
         expect(page.locator("#detail")).to_contain_text(text)
 

@@ -8,10 +8,15 @@ import pytest
 
 from conformance.api import snapshots
 from conformance.api.model import parse_version
+from conformance.cache import Cache
+from conformance.options import Options
+from conformance.session import open_builder
 from tests.harness import STACKS, require
 
 ROCM = ["--shim=rocm", "--shim-root=/usr"]
 CUDA = ["--shim=cuda", f"--shim-root={STACKS / 'hip-5.7/usr'}"]
+SOME_UNITS = ["memory", "ordering", "transfer-pitched", "kernels", "language-votes", "sweeps-event"]
+VOTES_BEFORE_SM_70 = {"__all", "__any", "__ballot"}
 UNLINKED_IN_5_2 = {
     "hipLaunchHostFunc",
     "hipGraphKernelNodeGetAttribute",
@@ -46,19 +51,33 @@ def not_compiling(harness, shim):
     }
 
 
+@pytest.mark.exhaustive
 def test_every_case_compiles_with_rocm(harness, rocm):
     assert not_compiling(harness, ROCM) == set()
 
 
+@pytest.mark.exhaustive
 def test_every_case_compiles_over_cuda(harness, cuda):
     # These are faults of HIP 5.7's wrappers.
-    votes_before_sm_70 = {"__all", "__any", "__ballot"}
     integers_for_pointers = {
         "hipMemAddressFree", "hipMemAddressReserve", "hipMemGetAccess", "hipMemMap", "hipMemUnmap",
     }  # fmt: skip
     wrong_template = {"hipOccupancyMaxPotentialBlockSizeWithFlags"}
-    faults = votes_before_sm_70 | integers_for_pointers | wrong_template
+    faults = VOTES_BEFORE_SM_70 | integers_for_pointers | wrong_template
     assert not_compiling(harness, CUDA) == faults
+
+
+@pytest.mark.parametrize(
+    ("stack", "root", "faults"),
+    [("rocm", Path("/usr"), set()), ("cuda", STACKS / "hip-5.7/usr", VOTES_BEFORE_SM_70)],
+)
+def test_a_unit_of_each_kind_compiles(request, corpus, stack, root, faults):
+    request.getfixturevalue(stack)
+    builder = open_builder(Options(shim=stack, shim_root=root), corpus, Cache(), print)
+    units = [builder.unit(name) for name in SOME_UNITS]
+    assert sum(len(program.case_ids) for unit in units for program in unit.programs) > 400
+    settled = {case: found.verdict for unit in units for case, found in unit.settled.items()}
+    assert {corpus.cases[c].function for c in settled if settled[c] == "build-error"} == faults
 
 
 def test_rocms_headers_give_the_committed_snapshot(harness, rocm):
