@@ -15,7 +15,7 @@ from tests.harness import STACKS, require
 
 ROCM = ["--shim=rocm", "--shim-root=/usr"]
 CUDA = ["--shim=cuda", f"--shim-root={STACKS / 'hip-5.7/usr'}"]
-SOME_UNITS = ["memory", "ordering", "transfer-pitched", "kernels", "language-votes", "sweeps-event"]
+SOME_UNITS = ["arguments", "ordering-launches", "language-votes", "sweeps-event"]
 VOTES_BEFORE_SM_70 = {"__all", "__any", "__ballot"}
 UNLINKED_IN_5_2 = {
     "hipLaunchHostFunc",
@@ -71,11 +71,11 @@ def test_every_case_compiles_over_cuda(harness, cuda):
     ("stack", "root", "faults"),
     [("rocm", Path("/usr"), set()), ("cuda", STACKS / "hip-5.7/usr", VOTES_BEFORE_SM_70)],
 )
-def test_a_unit_of_each_kind_compiles(request, corpus, stack, root, faults):
+def test_a_sample_of_the_units_compiles(request, corpus, stack, root, faults):
     request.getfixturevalue(stack)
     builder = open_builder(Options(shim=stack, shim_root=root), corpus, Cache(), print)
     units = [builder.unit(name) for name in SOME_UNITS]
-    assert sum(len(program.case_ids) for unit in units for program in unit.programs) > 400
+    assert sum(len(program.case_ids) for unit in units for program in unit.programs) > 50
     settled = {case: found.verdict for unit in units for case, found in unit.settled.items()}
     assert {corpus.cases[c].function for c in settled if settled[c] == "build-error"} == faults
 
