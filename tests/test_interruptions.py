@@ -48,10 +48,11 @@ def hung_run(harness, *arguments, fault="hang-ignoring-term"):
     return process, path, marker
 
 
-def test_twenty_runs_killed_at_random_moments_resume_to_the_uninterrupted_one(harness):
+@pytest.mark.parametrize("kills", [6, pytest.param(20, marks=pytest.mark.exhaustive)])
+def test_runs_killed_at_random_moments_resume_to_the_uninterrupted_one(harness, kills):
     whole = harness.suite(*SLOWLY, faults=FAULTS)
     dice, interrupted = random.Random(6), 0
-    for number in range(20):
+    for number in range(kills):
         path = harness.folder / f"killed-{number}.json"
         process = harness.start(
             "run", "--shim=builtin", f"--results={path}", *SLOWLY, faults=FAULTS
@@ -65,7 +66,7 @@ def test_twenty_runs_killed_at_random_moments_resume_to_the_uninterrupted_one(ha
         resumed = harness.suite(*SLOWLY, "--resume", path=path, faults=FAULTS)
         assert (resumed.status, resumed.run.results) == (1, whole.run.results)
         assert not journal_path(path).exists()
-    assert interrupted >= 10
+    assert interrupted >= kills / 2
 
 
 def test_resuming_repeats_no_work_and_refuses_another_run(harness):

@@ -10,6 +10,10 @@ IDLE = "hipStreamDestroy/idle"
 PEER = "hipMemcpyPeerAsync/moves-data/within-one-device"
 
 
+def exhaustive(*values):
+    return pytest.param(*values, marks=pytest.mark.exhaustive)
+
+
 def test_the_sound_model_passes_and_is_labelled(full_run):
     assert full_run.status == 0, full_run.text
     assert not full_run.blamed
@@ -35,9 +39,9 @@ def test_isolating_every_case_changes_no_verdict(harness, full_run):
         ("hipStreamDestroy:abort", IDLE, "crash", "SIGABRT"),
         ("hipMalloc:wrong-code", "hipMalloc/oversized-request", "fail", "hipErrorUnknown"),
         ("hipMemset:hollow", "hipMemset/sets-bytes", "fail", "false"),
-        ("hipStreamSynchronize:hollow", "hipStreamSynchronize/waits", "fail", "false"),
-        ("hipHostMalloc:hollow", "hipHostMalloc/gives-separate-blocks", "fail", "false"),
-        ("hipEventRecord:hollow", "hipEventRecord/leaves-a-mark", "fail", "false"),
+        exhaustive("hipStreamSynchronize:hollow", "hipStreamSynchronize/waits", "fail", "false"),
+        exhaustive("hipHostMalloc:hollow", "hipHostMalloc/gives-separate-blocks", "fail", "false"),
+        exhaustive("hipEventRecord:hollow", "hipEventRecord/leaves-a-mark", "fail", "false"),
     ],
 )
 def test_one_fault_blames_one_function(harness, fault, case, verdict, got):
