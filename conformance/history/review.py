@@ -35,6 +35,10 @@ class Reviewed:
         kept = (r for r in self.run.results if r.id not in self.outdated or r.verdict in FAULTS)
         return replace(self.run, results=tuple(kept))
 
+    def lacking(self, corpus: Corpus) -> list[Case]:
+        """Today's cases for which it has no current result."""
+        return [corpus.cases[i] for i in self.unmeasured | self.outdated if i in corpus.cases]
+
 
 def review(run: Run, corpus: Corpus) -> Reviewed:
     """A result whose case is not in `corpus`, as one of a user's own, is left as it is."""

@@ -37,6 +37,5 @@ def shown_standings(
 
 def too_old_to_judge(reviewed: Reviewed, shown: Mapping[str, Shown], corpus: Corpus) -> set[str]:
     """The functions with no current fault that lack a current result for some scored case."""
-    lacking = (corpus.cases.get(case_id) for case_id in reviewed.unmeasured | reviewed.outdated)
-    functions = {case.function for case in lacking if case and case.basis != "unspecified"}
+    functions = {case.function for case in reviewed.lacking(corpus) if case.basis != "unspecified"}
     return {name for name in functions if shown.get(name) not in (*FAULTS, Standing.BLOCKS)}

@@ -147,10 +147,7 @@ def build_table(
 
 def _scored(reviews: Sequence[Reviewed], corpus: Corpus) -> frozenset[str]:
     """Today's functions with an effect case, also those that an older run knows nothing of."""
-    missed = (
-        corpus.cases.get(case_id) for one in reviews for case_id in one.unmeasured | one.outdated
-    )
-    added = {case.function for case in missed if case and case.effects}
+    added = {case.function for one in reviews for case in one.lacking(corpus) if case.effects}
     return scored_functions([one.current for one in reviews]) | (
         added & snapshots.functions().keys()
     )
