@@ -38,6 +38,7 @@ FLAGS = {
         Flag("shim_version", "--shim-version", str, "TEXT", "the shim's release, for the table"),
         Flag("substituted", "--substituted", str, "TEXT", "what in the build is not the shim's"),
         Flag("architectures", "--offload-arch", str, "ARCH", "build for this GPU", repeats=True),
+        Flag("optimise", "--optimise", int, "LEVEL", "build kernels at -O0 to -O3; default: 3"),
         Flag("bundle", "--bundle", Path, "DIR", "run what `hip-conformance build` made"),
         Flag("case_folders", "--cases", Path, "DIR", "add your own cases", repeats=True),
         Flag("no_device", "--no-device", bool, "", "only what needs no device, such as links"),

@@ -21,6 +21,7 @@ class Options:
     shim_version: str = ""
     substituted: str = ""
     architectures: tuple[str, ...] = ()
+    optimise: int | None = None
     bundle: Path | None = None
     case_folders: tuple[Path, ...] = ()
     no_device: bool = False
@@ -43,9 +44,12 @@ class Options:
             raise UserError(f"--device is {self.device}", "devices count from 0")
         if self.no_device and self.no_execution:
             raise UserError("--no-execution needs a device that answers", "drop it, or --no-device")
-        if self.bundle and (self.shim_root or self.architectures):
+        if self.optimise not in (None, 0, 1, 2, 3):
+            raise UserError(f"--optimise is {self.optimise}", "give 0, 1, 2 or 3")
+        if self.bundle and (self.shim_root or self.architectures or self.optimise is not None):
             raise UserError(
-                "a bundle is built already", "give --shim-root and --offload-arch to `build`"
+                "a bundle is built already",
+                "give --shim-root, --offload-arch and --optimise to `build`",
             )
 
 

@@ -70,7 +70,9 @@ def real_shims() -> list[str]:
 
 
 def _builder(options: Options, corpus: Corpus, cache: Cache, progress: Progress) -> Builder:
-    toolchain = discover(options.shim, options.shim_root, options.architectures, cache)
+    toolchain = discover(
+        options.shim, options.shim_root, options.architectures, cache, options.optimise
+    )
     return Builder(toolchain, corpus, cache, options.jobs, progress)
 
 

@@ -39,7 +39,7 @@ def functions() -> dict[str, Function]:
     return {function.name: function for function in newest().functions}
 
 
-def format_api(api: Api) -> str:
+def format_api(api: msgspec.Struct) -> str:
     """JSON with one function, type or constant a line, so that snapshots diff well."""
     sections = []
     for key, value in msgspec.structs.asdict(api).items():

@@ -5,11 +5,14 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache as cache_of
 
 from conformance.api import snapshots
+from conformance.api.device.model import is_device_area
 from conformance.api.model import Function
-from conformance.build import messages, ruled_out, standalone
+from conformance.build import messages, parts, ruled_out, standalone
 from conformance.build.compiler import Compiler
+from conformance.build.device_names import DeviceNames
 from conformance.build.model import Program, Settled, Target, Unit
 from conformance.build.survey import hip_version, own_api, survey
 from conformance.cache import Cache, digest
@@ -41,6 +44,8 @@ class Builder:
             self.units[case.unit].append(case)
         self.target = self._target()
         self._alterable: dict[str, Function] = {}
+        self._plants = False
+        self._names = DeviceNames(hip_version(self.target.survey.constants), cache_of(self.unit))
 
     def altering(self) -> "Builder":
         """A builder whose probes can alter the arguments of the calls under test."""
@@ -52,16 +57,26 @@ class Builder:
         }
         return other
 
+    def planting(self) -> "Builder":
+        """A builder in whose kernels each case's own function gives a wrong result."""
+        other = copy.copy(self)
+        other._plants = True
+        return other
+
     def unit(self, name: str) -> Unit:
         found, settled, buildable = self.target.survey, {}, []
         for case in self.units[name]:
             if verdict := ruled_out.before_building(case, found, self.toolchain):
+                settled[case.id] = self._names.explained(case, verdict)
+            elif verdict := self._names.before_building(case):
                 settled[case.id] = verdict
             elif case.standalone:
                 settled[case.id] = standalone.settle(case, self.compiler, found)
             else:
                 buildable.append(case)
-        return Unit(settled=settled) + self.build(buildable)
+        together = self.build([case for case in buildable if not case.builds_alone])
+        alone = (self.build([case]) for case in buildable if case.builds_alone)
+        return sum(alone, Unit(settled=settled) + together)
 
     def was_split(self, program: Program) -> bool:
         return self.compiler.cache.has(digest("split", program))
@@ -90,17 +105,22 @@ class Builder:
             from conformance.probes import render  # A warm run has no need of Jinja.
 
             self.compiler.progress(f"compiling {cases[0].unit} ({counted(len(cases), 'case')})")
-            return render.unit(members, helpers, can_clear, can_peek, altered)
+            return render.unit(members, helpers, can_clear, can_peek, altered, self._plants)
 
         code = [(case.id, case.code, case.globals, case.headers) for case in members]
-        key = (code, helpers, can_clear, can_peek, altered)
+        key = (code, helpers, can_clear, can_peek, altered, self._plants)
         flags = self.toolchain.architecture_flags(
             architectures, foreign=cases[0].architectures == "foreign"
         )
-        built = self.compiler.program(key, source, flags)
+        flags += self.toolchain.optimisation_flags(any(case.has_kernels for case in cases))
+        flags += (f"-D{name}" for name in cases[0].defines)
+        recipe = parts.recipe_of(cases[0], self.toolchain, flags)
+        built = self.compiler.program(key, source, flags, recipe)
         if built.failure:
             return self._around_failure(cases, built.failure)
-        return Unit((Program(str(built.program), tuple(c.id for c in cases), architectures),))
+        library = built.folder / parts.LIBRARY
+        found, ids = str(library) if library.exists() else "", tuple(case.id for case in cases)
+        return Unit((Program(str(built.program), ids, architectures, found),))
 
     def _around_failure(self, cases: Sequence[Case], failure: str) -> Unit:
         found = self.target.survey
@@ -109,10 +129,12 @@ class Builder:
             for name in unfit:
                 self._alterable.pop(name, None)
             return self.build(cases)
-        if settled := self._convicted(cases, failure):
+        settled = self._unlinked(cases, failure) or self._convicted(cases, failure)
+        if settled := settled or self._with_broken_headers(cases):
             return Unit(settled=settled) + self.build([c for c in cases if c.id not in settled])
         if len(cases) == 1:
-            return Unit(settled={cases[0].id: ruled_out.after_failing(cases[0], failure, found)})
+            verdict = ruled_out.after_failing(cases[0], failure, found)
+            return Unit(settled={cases[0].id: self._names.explained(cases[0], verdict)})
         # A mention is no proof, so each suspect gets a trial of its own.
         mentioned = messages.mentioned_pieces(failure)
         if suspects := [case for case in cases if case.id in mentioned]:
@@ -134,7 +156,29 @@ class Builder:
                 settled[case.id] = ruled_out.after_failing(case, suspect[helper], found, helper)
             elif case.id in in_cases and in_helpers.keys().isdisjoint(case.helpers):
                 line = messages.first_faulty_line(failure, case.id)
-                settled[case.id] = ruled_out.after_error_at(case, line, in_cases[case.id], found)
+                verdict = ruled_out.after_error_at(case, line, in_cases[case.id], found)
+                settled[case.id] = self._names.explained(case, verdict, is_at_the_call=True)
+        return settled
+
+    def _unlinked(self, cases: Sequence[Case], failure: str) -> dict[str, Settled]:
+        undefined = messages.undefined_in_kernels(failure)
+        settled: dict[str, Settled] = {}
+        for number, case in enumerate(cases, start=1):
+            if symbol := undefined.get(number):
+                reason = f"its kernel needs {symbol}, which nothing defines"
+                verdict = Verdict.UNLINKED if is_device_area(case.area) else Verdict.BLOCKED
+                found = Settled(verdict, reason, f"undefined symbol: {symbol}")
+                settled[case.id] = self._names.explained(case, found)
+        return settled
+
+    def _with_broken_headers(self, cases: Sequence[Case]) -> dict[str, Settled]:
+        """An error in a header names no case, and halving would build each of them in turn."""
+        settled = {}
+        for header in sorted({header for case in cases for header in case.headers}):
+            source = f"#include <hip/hip_runtime.h>\n#include <{header}>\n"
+            if failure := self.compiler.object_file(source, source.__str__).failure:
+                verdict = ruled_out.after_broken_header(header, failure)
+                settled |= {case.id: verdict for case in cases if header in case.headers}
         return settled
 
     def _in_halves(self, cases: Sequence[Case]) -> Unit:
@@ -170,5 +214,6 @@ class Builder:
 def _optimisation(toolchain: Toolchain) -> str:
     """hipcc and nvcc also take flags from variables, after their own."""
     appended = (os.environ.get(name, "") for name in _FLAG_VARIABLES)
-    flags = re.findall(r"(?<!\S)-O\w*", " ".join([*toolchain.compile, *appended]))
+    given = [*toolchain.compile, *toolchain.optimisation_flags(has_kernels=True)]
+    flags = re.findall(r"(?<!\S)-O\w*", " ".join([*given, *appended]))
     return flags[-1] if flags else ""

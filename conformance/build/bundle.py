@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from conformance import files
 from conformance.build.model import Program, Target, Unit
+from conformance.build.parts import LIBRARY
 from conformance.cache import digest, file_digest
 from conformance.errors import UserError
 from conformance.results.model import Suite
@@ -51,7 +52,8 @@ def write_bundle(
     sources = {f"lib/{path.name}": path for path in carried}
 
     def taken(path: str) -> str:
-        name = f"bin/{Path(path).parent.name[:16]}"
+        entry = Path(path).parent.name[:16]
+        name = f"lib/{entry}/{LIBRARY}" if Path(path).name == LIBRARY else f"bin/{entry}"
         sources[name] = Path(path)
         return name
 
@@ -127,8 +129,12 @@ def _verify(folder: Path, manifest: _Manifest, suite: Suite) -> None:
 def _relocated(
     target: Target, units: Mapping[str, Unit], move: Callable[[str], str]
 ) -> tuple[Target, dict[str, Unit]]:
+    def moved(program: Program) -> Program:
+        library = program.library and move(program.library)
+        return replace(program, path=move(program.path), library=library)
+
     survey = replace(target.survey, links_program=move(target.survey.links_program))
     return replace(target, survey=survey), {
-        name: replace(unit, programs=tuple(replace(p, path=move(p.path)) for p in unit.programs))
+        name: replace(unit, programs=tuple(map(moved, unit.programs)))
         for name, unit in units.items()
     }

@@ -4,12 +4,14 @@ import re
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from conformance import limits, processes
+from conformance.build import spirv
 from conformance.build.failure import is_about_the_source, machine_trouble
+from conformance.build.parts import Recipe
 from conformance.cache import Cache, digest, file_digest
 from conformance.data_files import PACKAGE
 from conformance.errors import UserError
@@ -20,6 +22,7 @@ from conformance.toolchain.model import Toolchain
 _SOURCES = PACKAGE / "probes" / "sources"
 _SHAPERS = ("probes/*.py", "probes/*/*", "build/*.py", "corpus/cpp.py", "toolchain/headers.py")
 _UNIT = "unit.cpp"
+_ONE_FILE = Recipe()
 _FAILURE = "failure.txt"
 _LIMITS = "limits.txt"
 """Stands beside a failure that named no fault in the source, and holds the limits of its time."""
@@ -54,23 +57,36 @@ class Compiler:
 
     def object_file(self, key: object, source: Callable[[], str], name: str = _UNIT) -> Built:
         """`key` stands for the source, which is rendered only if the cache lacks it."""
-        flags = self.toolchain.architecture_flags(self.toolchain.architectures)
+        flags = self.toolchain.plain_flags
         return self.cached(
             ("object", key), lambda folder: self._compile(folder, name, source(), flags)
         )
 
-    def program(self, key: object, source: Callable[[], str], flags: Sequence[str]) -> Built:
+    def program(
+        self,
+        key: object,
+        source: Callable[[], str],
+        flags: Sequence[str],
+        recipe: Recipe = _ONE_FILE,
+    ) -> Built:
+        def steps(folder: Path) -> Iterator[str]:
+            toolchain = self.toolchain
+            for name, text in recipe.sources:
+                yield self._compile(folder, name, text, [*flags, *recipe.compile], f"{name[:-4]}.o")
+            yield from (self.run(command, folder) for command in recipe.commands)
+            yield self._compile(folder, _UNIT, source(), [*flags, *recipe.compile])
+            objects = ["unit.o", "runtime.o", *recipe.libraries(toolchain)]
+            yield self.run([*toolchain.link, *flags, *objects, "-o", "probe"], folder)
+            yield "" if recipe.sources else self._undefined_in_kernels(folder / "probe")
+
         def build(folder: Path) -> str:
             shutil.copy(self._runtime().object, folder / "runtime.o")
-            toolchain = self.toolchain
-            link = [*toolchain.link, *flags, "unit.o", "runtime.o", *toolchain.libraries]
-            failure = self._compile(folder, _UNIT, source(), flags)
-            failure = failure or self.run([*link, "-o", "probe"], folder)
+            failure = next(filter(None, steps(folder)), "")
             for path in folder.glob("*.o"):
                 path.unlink()
             return failure
 
-        return self.cached(("program", key, flags), build)
+        return self.cached(("program", key, flags, astuple(recipe)), build)
 
     def cached(self, key: object, build: Callable[[Path], str]) -> Built:
         """A failure is an answer too, and is kept like a success.
@@ -88,9 +104,11 @@ class Compiler:
         failure = folder / _FAILURE
         return Built(folder, failure.read_text("utf-8") if failure.exists() else "")
 
-    def compile_file(self, command: Sequence[str], name: str, folder: Path) -> str:
+    def compile_file(
+        self, command: Sequence[str], name: str, folder: Path, to: str = "unit.o"
+    ) -> str:
         """A build that read another HIP's headers has failed, however it ended."""
-        failure = self.run([*command, "-MD", "-MF", "unit.d", "-c", name, "-o", "unit.o"], folder)
+        failure = self.run([*command, "-MD", "-MF", "unit.d", "-c", name, "-o", to], folder)
         listing = folder / "unit.d"
         read = listing.read_text("utf-8", "replace") if listing.exists() else failure
         listing.unlink(missing_ok=True)
@@ -132,7 +150,7 @@ class Compiler:
     def _require_sound_machine(self, beside: Path) -> None:
         """Builds an empty program afresh, with every tool that a probe needs."""
         toolchain = self.toolchain
-        flags = toolchain.architecture_flags(toolchain.architectures)
+        flags = toolchain.plain_flags
         with tempfile.TemporaryDirectory(dir=beside.parent) as name:
             (Path(name) / _UNIT).write_text("int main() {}\n", "utf-8")
             for command in (
@@ -143,13 +161,25 @@ class Compiler:
                     self._raise_for_trouble(command, done)
                     raise explain_build(toolchain.definition, done.output)
 
-    def _compile(self, folder: Path, name: str, source: str, flags: Sequence[str]) -> str:
+    def _compile(
+        self, folder: Path, name: str, source: str, flags: Sequence[str], to: str = "unit.o"
+    ) -> str:
         # Relative names only: several hipcc versions break on a path with a space.
         for header in _SOURCES.glob("*.h"):
             shutil.copy(header, folder)
         (folder / name).write_text(source, "utf-8")
         command = [*self.toolchain.compile, *flags, "-std=c++17", "-w"]
-        return self.compile_file(command, name, folder)
+        return self.compile_file(command, name, folder, to)
+
+    def _undefined_in_kernels(self, program: Path) -> str:
+        from_driver, library = (
+            self.toolchain.definition.builds.spirv_from_driver,
+            self.toolchain.library,
+        )
+        if not from_driver:
+            return ""
+        linked_in = library.read_bytes() if library else b""
+        return spirv.undefined_symbols(program.read_bytes(), linked_in, from_driver)
 
     def _runtime(self) -> Built:
         # Under its own name: clang derives a symbol from that, which would clash with a unit's.

@@ -30,7 +30,7 @@ _SYSTEM_SAID = re.compile(
 )
 _DIAGNOSTIC = re.compile(
     r"^\S.*?(?::\d+|\(\d+\)): (?:error\b|fatal error: .*(?:No such file|file not found))"
-    r"|undefined (?:reference|symbol)",
+    r"|undefined (?:reference|(?:\w+ )?symbol)",
     re.MULTILINE,
 )
 

@@ -44,6 +44,22 @@ def missing_names(output: str) -> list[str]:
     return [next(filter(None, groups)) for groups in _MISSING_NAME.findall(output)]
 
 
+def undefined_in_kernels(output: str) -> dict[int, str]:
+    """For each case of a unit, by its number there, a symbol that its kernels cannot find."""
+    blocks = re.findall(r"undefined (?:\w+ )?symbol: (.+)((?:\n>>> .*)+)", output)
+    return {
+        int(number): symbol
+        for symbol, users in reversed(blocks)
+        for number in re.findall(r"case_(\d+)::", users) + _mangled_cases(users)
+    }
+
+
+def _mangled_cases(text: str) -> list[str]:
+    """In `_ZN7case_124call`, only the length that leads a name says where its digits end."""
+    found = re.findall(r"_ZN(\d)case_(\d+)", text)
+    return [digits[: int(length) - len("case_")] for length, digits in found]
+
+
 def names_in_link_errors(output: str) -> set[str]:
     """Every name that is undefined, or that refers to something undefined."""
     # GNU ld also says "in function" before a warning, such as one about deprecation.

@@ -27,6 +27,8 @@ class Program(Struct, frozen=True):
     path: str
     case_ids: tuple[str, ...]
     architectures: tuple[str, ...]
+    library: str = ""
+    """A shared library of the case's own, which the loader must be able to find."""
 
 
 class Unit(Struct, frozen=True):

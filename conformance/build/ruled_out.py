@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from conformance.api import snapshots
+from conformance.api.device import snapshots as device_snapshots
 from conformance.api.model import parse_version
 from conformance.api.owed import why_not_owed
 from conformance.build import messages
@@ -29,6 +30,8 @@ def before_building(case: Case, survey: Survey, toolchain: Toolchain) -> Settled
         return _skipped("the shim runs no kernels")
     if case.architectures and not definition.architectures:
         return _skipped("the shim has no architectures")
+    if case.relocatable and definition.builds.relocatable is None:
+        return _skipped("the shim's file names no flag for relocatable device code")
     if case.standalone == "cmake" and not definition.cmake_package:
         return _skipped("the shim offers no CMake package called hip")
     for name, lack in absent.items():
@@ -81,6 +84,11 @@ def after_error_at(case: Case, line: int, failure: str, survey: Survey) -> Settl
     return replace(settled, verdict=Verdict.BLOCKED, reason=reason, blocked_by=called[0])
 
 
+def after_broken_header(header: str, failure: str) -> Settled:
+    reason = f"{header} does not compile: {messages.first_error(failure)}"
+    return Settled(Verdict.BUILD_ERROR, reason, failure[: messages.MOST_OUTPUT])
+
+
 def _lacking_name(case: Case, missing: list[str]) -> str:
     """A constant or type that is missing is the header's fault, not that of a function."""
     if case.function.endswith(".h"):
@@ -92,7 +100,7 @@ def _lacking_name(case: Case, missing: list[str]) -> str:
 
 def _missing_header(case: Case, header: str, toolchain: Toolchain) -> Settled:
     name, reason = header.removeprefix("hip/"), f"the shim has no {header}"
-    if case.function == name:
+    if case.function == name or case.function in device_snapshots.names():
         return Settled(Verdict.UNDECLARED, reason)
     if toolchain.implemented is not None and name != "hip_runtime_api.h":
         return _skipped(reason)

@@ -75,7 +75,7 @@ def _check_headers(compiler: Compiler) -> bool:
     from conformance.probes import render
 
     toolchain = compiler.toolchain
-    flags = toolchain.architecture_flags(toolchain.architectures)
+    flags = toolchain.plain_flags
     if (toolchain.include / "hip" / "hiprtc.h").is_file():
         built = compiler.program(("empty", True), partial(render.links, [], True), flags)
         if not built.failure:
@@ -158,7 +158,7 @@ class _Linker:
 
         calls = [(self._signature(name, form), _FORMS[form]) for name, form in forms.items()]
         toolchain = self.compiler.toolchain
-        flags = toolchain.architecture_flags(toolchain.architectures)
+        flags = toolchain.plain_flags
         source = partial(render.links, calls, self.has_rtc)
         return self.compiler.program(("links", calls, self.has_rtc), source, flags)
 

@@ -13,6 +13,7 @@ from conformance.cli._shared import (
     Architectures,
     CaseFolders,
     Jobs,
+    Optimise,
     Shim,
     ShimRoot,
     ShimVersion,
@@ -32,11 +33,16 @@ def command(
     cases: CaseFolders = None,
     jobs: Jobs = CORES,
     shim_version: ShimVersion = "",
+    optimise: Optimise = None,
 ) -> None:
     """Build every probe into a bundle, with no GPU, for a machine with no compiler."""
     check_destination(out)
     options = Options(
-        shim=shim, shim_root=shim_root, architectures=tuple(offload_arch or ()), jobs=jobs
+        shim=shim,
+        shim_root=shim_root,
+        architectures=tuple(offload_arch or ()),
+        jobs=jobs,
+        optimise=optimise,
     )
     cache, pool = Cache(), ThreadPoolExecutor(options.jobs)
     with cache.in_use():

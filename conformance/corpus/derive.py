@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 import msgspec
 
 from conformance.api import snapshots
+from conformance.api.device import snapshots as device_snapshots
 from conformance.api.model import RTC_HEADER
 from conformance.corpus import capabilities, cpp, expectations, work
 from conformance.corpus.effects import LAST_ERROR_FUNCTIONS, effects
@@ -32,10 +33,11 @@ def derive(
     used_helpers = [] if written.standalone else _helpers_behind(own_names, helpers, [])
     names = own_names.union(*(helpers[name] for name in used_helpers))
     calls = sorted(name for name in names if name in api or name == LAUNCH)
-    has_kernels = not names.isdisjoint(_DEVICE_CODE)
+    has_kernels = not _DEVICE_CODE.isdisjoint(names.union(*map(cpp.names, written.parts)))
     observes = _observations(written)
     folder = file.parent.name
     subject = api.get(written.function)
+    device_name = device_snapshots.names().get(written.function)
     uses_rtc = any(call.startswith("hiprtc") for call in calls) and not written.standalone
     in_kernels = cpp.names(written.globals) if has_kernels else frozenset()
     implied = set() if written.standalone else capabilities.needed_by(names, in_kernels)
@@ -49,7 +51,7 @@ def derive(
         **given,
         id=f"{written.function}/{written.name}",
         file=str(file),
-        area=subject.area if subject else folder,
+        area=known.area if (known := subject or device_name) else folder,
         unit=_unit(written, file, own_unit or (has_kernels and not subject), has_kernels),
         helpers=tuple(used_helpers),
         calls=tuple(calls),
@@ -89,8 +91,11 @@ def _unit(written: Written, file: PurePosixPath, own_unit: bool, has_kernels: bo
         return f"{folder}-standalone"
     if written.needs in ("nothing", "no-device") and not has_kernels:
         return f"{folder}-no-device" if folder.startswith("user-") else "no-device"
-    if own_unit:
-        return f"{folder}-{file.stem}"
+    if own_unit or written.defines or written.parts or written.relocatable:
+        # A shim's headers for two kinds of number may not bear each other.
+        headers = (PurePosixPath(name).stem.removeprefix("hip_") for name in written.headers)
+        apart = headers if written.function in device_snapshots.names() else ()
+        return "-".join([folder, file.stem, *apart, *map(str.lower, written.defines)])
     if has_kernels:
         return f"{folder}-kernels" if folder.startswith("user-") else "kernels"
     return next((unit for unit, folders in _SHARED_UNITS.items() if folder in folders), folder)

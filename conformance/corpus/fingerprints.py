@@ -24,8 +24,11 @@ _LENGTH = 12
 def of_what_runs(case: Case, helpers: Mapping[str, str]) -> str:
     """`helpers` has the fingerprint of each helper's code."""
     code = [of_code(case.globals), of_code(case.code), [helpers[name] for name in case.helpers]]
-    built = [case.headers, case.architectures, case.standalone, case.cmake.split(), case.since]
+    built: list[object] = [case.headers, case.architectures, case.standalone]
+    built += [case.cmake.split(), case.since]
     run = [case.needs, case.runs_alone, case.seconds, case.visible, sorted(case.env.items())]
+    if case.defines or case.builds_alone:  # Only then, so that earlier fingerprints stay.
+        built += [case.defines, [*map(of_code, case.parts)], case.linked_as, case.relocatable]
     return _short(REVISION, code, built, run, case.basis == "unspecified")
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from conformance.api import snapshots
+from conformance.api.device import snapshots as device_snapshots
 from conformance.corpus import cpp, expectations
 from conformance.corpus.model import LAUNCH, Case, Corpus
 from conformance.errors import suggestion
@@ -65,7 +66,12 @@ def _subject(case: Case) -> Iterator[str]:
     looks_like_api = re.fullmatch(r"hip(rtc)?[A-Z]\w+(?<!_[xyz])", case.function)
     if case.function in api and case.function not in case.calls:
         yield f"never calls {case.function}"
-    elif looks_like_api and case.function not in {*api, LAUNCH, *_CPP_ONLY}:
+    elif looks_like_api and case.function not in {
+        *api,
+        LAUNCH,
+        *_CPP_ONLY,
+        *device_snapshots.names(),
+    }:
         yield f"unknown function {case.function}: {suggestion(case.function, api)}"
 
 
@@ -76,7 +82,7 @@ def _expectations(case: Case) -> Iterator[str]:
         if not case.observes:
             yield "observes nothing"
         return
-    for name in sorted(set(case.observes) - set(case.expect)):
+    for name in sorted(set(case.observes) - {*case.expect, *case.reports}):
         yield f"observes '{name}' but expects nothing of it"
     for name, expression in case.observes.items():
         if not cpp.names(expression) - {"true", "false", "nullptr"}:
@@ -129,7 +135,7 @@ def _unknown_calls(code: str) -> Iterator[str]:
 
 @cache
 def _known_names() -> frozenset[str]:
-    return snapshots.newest().names() | {LAUNCH}
+    return snapshots.newest().names() | {LAUNCH, *device_snapshots.names()}
 
 
 def _dropped_statuses(code: str) -> Iterator[str]:

@@ -8,10 +8,12 @@ from msgspec.structs import replace
 
 from conformance import __version__, files
 from conformance.api import snapshots
+from conformance.api.device.rules import RULES_FILE
 from conformance.cache import Cache, digest, file_digest
 from conformance.corpus import capabilities, cpp, fingerprints
 from conformance.corpus.derive import derive
 from conformance.corpus.model import SETUP, Case, Corpus
+from conformance.corpus.presence import presence_cases
 from conformance.corpus.sweeps.answers import ANSWERS_FILE, shipped_answers
 from conformance.corpus.sweeps.generate import sweeps
 from conformance.data_files import CASES, PACKAGE, SNAPSHOTS
@@ -84,8 +86,8 @@ def _probe_sources() -> list[Path]:
 
 def _shared_inputs() -> list[Path]:
     """What shapes every probe."""
-    apis = SNAPSHOTS.glob("*.json")
-    setup = (CASES / SETUP).glob("*.toml")
+    apis = [*SNAPSHOTS.rglob("*.json"), RULES_FILE]
+    setup = (CASES / SETUP).rglob("*.toml")
     return sorted([*_probe_sources(), *apis, SNAPSHOTS / "amd-only.toml", *setup])
 
 
@@ -94,6 +96,7 @@ def _shipped(case_files: _CaseFiles, helper_files: list[Path]) -> Corpus:
     names = _names_in(helpers)
     read = _read(case_files, names)
     read[ANSWERS_FILE] = list(sweeps(chain(*read.values()), shipped_answers(), names))
+    read[RULES_FILE] = list(presence_cases(names))
     shown_as = PurePosixPath(SETUP, SETUP)
     checks = _read({_SETUP_FILE: (str(shown_as), "")}, names)[_SETUP_FILE]
     asked = [derive(c.question, shown_as, False, names) for c in capabilities.every().values()]

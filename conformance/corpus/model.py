@@ -4,14 +4,14 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+from conformance.api.device import model as device_model
 from conformance.results.model import Basis, Value
 
 CASE_FORMAT = 1
 LAUNCH = "hipLaunchKernelGGL"
 """A macro, so no snapshot lists it. It is announced and blamed like a function."""
 
-LANGUAGE = "language"
-"""The area of the kernel language."""
+LANGUAGE = device_model.LANGUAGE
 
 SETUP = "setup"
 """The unit, and the subject, of the harness's own questions."""
@@ -56,6 +56,11 @@ class Written(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     architectures: Literal["two", "foreign"] | None = None
     standalone: Literal["c", "c++", "hip", "cmake"] | None = None
     cmake: str = ""
+    reports: tuple[str, ...] = ()
+    defines: tuple[Annotated[str, Meta(pattern=r"^[A-Za-z_]\w*\Z")], ...] = ()
+    parts: tuple[str, ...] = ()
+    linked_as: Literal["objects", "static-library", "shared-library", "plugin"] = "objects"
+    relocatable: bool = False
 
 
 class Place(Struct, frozen=True):
@@ -103,6 +108,10 @@ class Case(Written, frozen=True, kw_only=True):
     def runs_alone(self) -> bool:
         """Undefined input may wreck a process, so unspecified cases get their own too."""
         return self.alone or self.basis == "unspecified" or self.changes_environment
+
+    @property
+    def builds_alone(self) -> bool:
+        return bool(self.parts) or self.relocatable
 
     @property
     def uses_rtc(self) -> bool:

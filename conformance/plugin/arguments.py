@@ -61,6 +61,7 @@ def rerun_arguments(config: pytest.Config, shim: str) -> list[str]:
         "--shim-root": [given.shim_root],
         "--bundle": [given.bundle],
         "--offload-arch": given.offload_arch,
+        "--optimise": [] if given.optimise is None else [str(given.optimise)],
         "--device": [given.device],
         "--launcher": [given.launcher],
         "--cases": given.cases,

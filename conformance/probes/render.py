@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from conformance.api import snapshots
 from conformance.api.model import RTC_HEADER, Function
 from conformance.corpus import cpp, expectations
@@ -13,6 +15,7 @@ from conformance.data_files import PACKAGE
 from conformance.probes.alterations import alterations
 from conformance.probes.announce import announced
 from conformance.probes.comparisons import helper_with_values, with_values
+from conformance.probes.planting import with_wrong_result
 from conformance.templates import environment
 
 _TEMPLATES = environment(PACKAGE / "probes" / "templates")
@@ -24,14 +27,21 @@ def unit(
     can_clear_errors: bool,
     can_peek: bool = False,
     altered: Sequence[Function] = (),
+    plants: bool = False,
 ) -> str:
-    """`altered` has the shim's own signatures of the functions whose arguments may be altered."""
+    """`altered` has the shim's own signatures of the functions whose arguments may be altered.
+
+    With `plants`, each case's own function gives its kernels a wrong result.
+    """
+    if plants:
+        cases = [replace(case, globals=with_wrong_result(case)) for case in cases]
     headers = sorted({header for case in cases for header in case.headers})
     return _render(
         "unit.cpp.j2",
         cases=cases,
         helpers={name: helpers[name] for case in cases for name in case.helpers},
         headers=headers,
+        plants=plants,
         uses_rtc=RTC_HEADER in headers,
         can_clear_errors=can_clear_errors,
         can_peek=can_peek,
@@ -71,7 +81,7 @@ def link_reproducer(function: Function, command: str) -> str:
 def _comparing(case: Case, helpers: Mapping[str, str]) -> str:
     """The C++ that remembers values, if the case compares any."""
     code = [with_values(case.globals + case.code), *map(helper_with_values, helpers.values())]
-    if not cpp.names("\n".join(code)) & {"compared", "term", "same", "within_ulps"}:
+    if not cpp.names("\n".join(code)) & {"compared", "term", "same", "within_ulps", "differed"}:
         return ""
     header = (PACKAGE / "probes" / "sources" / "probe_values.h").read_text("utf-8")
     return header[header.index("namespace probe") :]

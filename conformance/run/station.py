@@ -1,6 +1,7 @@
 """A shim on one device: runs cases there, and judges each attempt."""
 
 import contextlib
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,7 @@ from conformance.verdicts import Verdict
 _KERNEL_TIME_FACTOR = 6
 """A driver may compile a whole unit's kernels at the first launch."""
 _NO_SUCH_POSITION = 9999
+_LIBRARY_PATH = "LD_LIBRARY_PATH"
 
 
 class Machine(Struct, frozen=True):
@@ -90,6 +92,9 @@ class Station:
         env = self.target.env | self.machine.env | first.env
         env["HIP_PROBE_ARCHITECTURES"] = ",".join(program.architectures)
         env["HIP_PROBE_MASK_VARIABLE"] = self.target.devices.mask or ""
+        if program.library:
+            usual = env.get(_LIBRARY_PATH) or os.environ.get(_LIBRARY_PATH)
+            env[_LIBRARY_PATH] = ":".join(filter(None, [str(Path(program.library).parent), usual]))
         given = dict.fromkeys(self.machine.unset) | env
         launch = Launch(self.options.launcher, given, self._mask(first), self.folder)
         with (

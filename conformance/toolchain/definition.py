@@ -17,6 +17,13 @@ Variable = Annotated[str, Meta(pattern=r"^\w+\Z")]
 Environment = dict[Variable, Annotated[str, Meta(pattern=r"^[^\x00]*\Z")]]
 
 
+def _check_pattern(key: str, pattern: str) -> None:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"'{key}' is no regular expression ({error})") from None
+
+
 class _Table(Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
@@ -64,10 +71,7 @@ class Hint(_Table, frozen=True):
     fix: str
 
     def __post_init__(self) -> None:
-        try:
-            re.compile(self.match)
-        except re.error as error:
-            raise ValueError(f"'match' is no regular expression ({error})") from None
+        _check_pattern("match", self.match)
 
 
 class Devices(_Table, frozen=True):
@@ -109,6 +113,23 @@ class BuildTree(_Table, frozen=True):
     """The line of the settings file whose -I flags name the folders of the source."""
 
 
+class Builds(_Table, frozen=True):
+    """The flags for the ways in which users build."""
+
+    optimise: Words = ("-O{level}",)
+    relocatable: Words | None = None
+    """None if device code cannot be compiled separately."""
+    not_relocatable: Words = ()
+    """Those of the flags for linking that relocatable code must do without."""
+    position_independent: Words = ("-fPIC",)
+    shared: Words = ("-shared",)
+    spirv_from_driver: str = ""
+    """For a shim whose kernels are SPIR-V, the names that the driver itself defines."""
+
+    def __post_init__(self) -> None:
+        _check_pattern("spirv_from_driver", self.spirv_from_driver)
+
+
 class Definition(_Table, frozen=True, kw_only=True):
     format: int = SHIM_FORMAT
     name: Annotated[str, Meta(pattern=r"^[^\x00-\x1f]{1,80}\Z")]
@@ -130,6 +151,7 @@ class Definition(_Table, frozen=True, kw_only=True):
     carry: Words = ()
     identity: Words = ()
     architectures: Architectures | None = None
+    builds: Builds = Builds()
     kernels: bool = True
     cmake_package: bool = False
     model: bool = False

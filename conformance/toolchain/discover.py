@@ -19,6 +19,9 @@ from conformance.toolchain.model import Headers, Toolchain
 from conformance.toolchain.placeholders import Placeholders
 from conformance.toolchain.tools import command_prefix
 
+USUAL_LEVEL = 3
+"""What hipcc and nvcc do to kernels unless they are told otherwise."""
+
 # hipcc and nvcc start their tools through a shell.
 _SHELL_SYNTAX = re.compile(r"""[$`"'\\;&|<>\n]""")
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./-]*")
@@ -34,7 +37,13 @@ def find_headers(shim: str, root: Path | None, cache: Cache) -> Headers:
     return own_headers(definition, fill)
 
 
-def discover(shim: str, root: Path | None, architectures: Sequence[str], cache: Cache) -> Toolchain:
+def discover(
+    shim: str,
+    root: Path | None,
+    architectures: Sequence[str],
+    cache: Cache,
+    level: int | None = None,
+) -> Toolchain:
     notes: list[str] = []
     definition, fill, implemented = _installed(shim, root, cache, notes.append)
     headers = own_headers(definition, fill)
@@ -50,6 +59,8 @@ def discover(shim: str, root: Path | None, architectures: Sequence[str], cache: 
     library_hash = file_digest(library) if library else ""
     headers_hash = headers_digest(headers)
     compile_flags, link_flags = fill.words(compiler.compile), fill.words(compiler.link)
+    if level is None and not any(flag.startswith("-O") for flag in compile_flags):
+        level = USUAL_LEVEL
     return Toolchain(
         definition=definition,
         root=fill.folders.get("root", headers.include.parent),
@@ -65,6 +76,7 @@ def discover(shim: str, root: Path | None, architectures: Sequence[str], cache: 
         command_prefix=prefix,
         has_default_architectures=targets != known,
         notes=tuple(notes),
+        level=level,
         library=library,
         carried=tuple(fill.files(definition.carry)),
         implemented=implemented,
@@ -83,6 +95,7 @@ def discover(shim: str, root: Path | None, architectures: Sequence[str], cache: 
                 targets,
             ],
             [definition.architectures, definition.kernels, definition.cmake_package],
+            definition.builds,
             [version, library_hash, headers_hash, sorted(implemented or ())],
             [file_digest(path) for path in fill.files(definition.identity)],
             _stamp(command[0]),

@@ -45,6 +45,20 @@ class Toolchain(Headers):
     """None was asked for, and no GPU was found."""
     notes: tuple[str, ...] = ()
     """Where this may not be the installation that the user meant."""
+    level: int | None = None
+    """How far kernels are optimised. None leaves that to the -O flag that the shim file has."""
+
+    @property
+    def plain_flags(self) -> list[str]:
+        """For a program without kernels, built for this machine's devices."""
+        return self.architecture_flags(self.architectures) + self.optimisation_flags(False)
+
+    def optimisation_flags(self, has_kernels: bool) -> list[str]:
+        """Code without kernels is not optimised, which saves most of its time to compile."""
+        if self.level is None:
+            return []
+        level = str(self.level if has_kernels else 0)
+        return [flag.replace("{level}", level) for flag in self.definition.builds.optimise]
 
     def architecture_flags(self, names: Sequence[str], foreign: bool = False) -> list[str]:
         table = self.definition.architectures

@@ -1,0 +1,4 @@
+#include <complex>
+
+template <typename T>
+using ComplexOf = std::complex<T>;

@@ -1,0 +1,29 @@
+// The memory of a kernel that tries one overload out. Its arguments come from there, and its result
+// goes there, so that no compiler can drop the call. All of it is zero at first.
+struct alignas(64) TrialSlot {
+  static constexpr int kCount = 16, kResult = 14, kEnd = 15;
+  unsigned char bytes[64];
+};
+
+// A number is 1, which is a valid mask, width and count for a lone thread.
+template <typename T>
+__device__ T argument(TrialSlot* memory, int position) {
+  if constexpr (std::is_pointer_v<T>) {
+    return reinterpret_cast<T>(memory[position].bytes);
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    return static_cast<T>(memory[position].bytes[0] + 1);
+  } else {
+    return *reinterpret_cast<const T*>(memory[position].bytes);
+  }
+}
+
+template <typename T>
+__device__ void keep(TrialSlot* memory, const T& result) {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(&result);
+  for (size_t i = 0; i < sizeof result && i < sizeof *memory; ++i) {
+    memory[TrialSlot::kResult].bytes[i] = bytes[i];
+  }
+}
+
+__device__ inline bool never(const TrialSlot* memory) { return memory[TrialSlot::kEnd].bytes[1]; }
+__device__ inline void sign_off(TrialSlot* memory) { memory[TrialSlot::kEnd].bytes[0] = 1; }

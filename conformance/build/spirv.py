@@ -1,0 +1,77 @@
+"""Finds the functions that a program's SPIR-V needs and nothing defines.
+
+No linker looks at those. The driver does, at the first launch, and then refuses every kernel of
+the module. Reading them here keeps one missing function from costing all others their verdicts.
+"""
+
+import re
+import struct
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+_START = re.compile(rb"\x03\x02\x23\x07\x00[\x00-\x09]\x01\x00")
+_HEADING_BYTES = 20
+_ENTRY_POINT, _FUNCTION, _FUNCTION_END, _CALL, _DECORATE = 15, 54, 56, 57, 71
+_LINKAGE, _IMPORT = 41, 1
+
+
+@dataclass
+class _Module:
+    kernels: dict[str, int] = field(default_factory=dict)
+    callees: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
+    imports: dict[int, str] = field(default_factory=dict)
+    exports: set[str] = field(default_factory=set)
+
+    def imports_of(self, function: int) -> list[str]:
+        reached, waiting = {function}, [function]
+        while waiting:
+            new = self.callees[waiting.pop()] - reached
+            reached |= new
+            waiting += new
+        return sorted(self.imports[one] for one in reached if one in self.imports)
+
+
+def undefined_symbols(program: bytes, library: bytes, from_the_driver: str) -> str:
+    """As a linker would word them. The shim's `library` may hold modules that it links in."""
+    defined = {name for module in _modules(library) for name in module.exports}
+    return "".join(
+        f"error: undefined symbol: {name}\n>>> referenced by {kernel}\n"
+        for module in _modules(program)
+        for kernel, function in module.kernels.items()
+        for name in module.imports_of(function)
+        if name not in defined and not re.fullmatch(from_the_driver, name)
+    )
+
+
+def _modules(binary: bytes) -> Iterator[_Module]:
+    for start in _START.finditer(binary):
+        module, function = _Module(), 0
+        for code, words, raw in _instructions(binary, start.start() + _HEADING_BYTES):
+            if code == _ENTRY_POINT:
+                module.kernels[_text(raw[8:])] = words[1]
+            elif code == _DECORATE and words[1] == _LINKAGE and words[-1] == _IMPORT:
+                module.imports[words[0]] = _text(raw[8:])
+            elif code == _DECORATE and words[1] == _LINKAGE:
+                module.exports.add(_text(raw[8:]))
+            elif code == _FUNCTION:
+                function = words[1]
+            elif code == _CALL:
+                module.callees[function].add(words[2])
+        yield module
+
+
+def _instructions(binary: bytes, position: int) -> Iterator[tuple[int, tuple[int, ...], bytes]]:
+    """A module does not hold its length. It ends where no function follows a function."""
+    previous = 0
+    while position + 4 <= len(binary):
+        code, count = struct.unpack_from("<HH", binary, position)
+        raw = binary[position + 4 : position + 4 * count]
+        if len(raw) != 4 * (count - 1) or (previous == _FUNCTION_END and code != _FUNCTION):
+            return
+        yield code, struct.unpack(f"<{count - 1}I", raw), raw
+        position, previous = position + 4 * count, code
+
+
+def _text(raw: bytes) -> str:
+    return raw.partition(b"\0")[0].decode(errors="replace")

@@ -1,0 +1,134 @@
+"""Expands a `[[case]]` into the members of its family, with Jinja."""
+
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any
+
+import jinja2
+from jinja2.sandbox import SandboxedEnvironment
+
+from conformance import files
+from conformance.corpus import conditions
+from conformance.corpus.model import SETUP
+from conformance.data_files import CASES
+from conformance.errors import UserError, suggestion
+
+_TEMPLATES = CASES / SETUP / "templates"
+MOST_FAMILY_MEMBERS = 10_000
+
+_JINJA = SandboxedEnvironment(
+    undefined=jinja2.StrictUndefined,
+    keep_trailing_newline=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    finalize=lambda value: str(value).lower() if isinstance(value, bool) else value,
+)
+_WHOLE_PARAMETER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_LONE_EXPRESSION = re.compile(r"\{\{((?:(?!\}\}).)+)\}\}")
+_TEXT_KEYS = {"name", "function", "claim", "source", "code", "globals"}
+
+
+def members(table: dict[str, Any], place: str) -> Iterator[dict[str, Any]]:
+    table = _on_its_template(table, place)
+    if "each" not in table:
+        yield table
+        return
+    axes = _axes(table.pop("each"), place)
+    for count, rows in enumerate(itertools.product(*axes), start=1):
+        if count > MOST_FAMILY_MEMBERS:
+            raise UserError(f"{place}: more than {MOST_FAMILY_MEMBERS} members", "split it")
+        parameters = {key: value for row in rows for key, value in row.items()}
+        try:
+            member = _member(table, parameters)
+        except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError) as error:
+            raise UserError(
+                f"{place}: {error}", "correct the template, or add the parameter to 'each'"
+            ) from None
+        if member is None:
+            continue
+        drawn = {k: v for row in rows for k, v in row.get(conditions.DRAWN, {}).items()}
+        if drawn and isinstance(member.setdefault("conditions", {}), dict):
+            member["conditions"] |= drawn
+        variants = [str(row["name"]) for row in rows if "name" in row]
+        if isinstance(member.get("name"), str):
+            member["name"] = "/".join([member["name"], *variants])
+        yield member
+
+
+def _on_its_template(table: dict[str, Any], place: str) -> dict[str, Any]:
+    """The case's own keys win. Its `let` comes first, so that the template's can build on it."""
+    own = dict(table)
+    own_let = files.convert(own.get("let", {}), dict[str, Any], place)
+    if (name := own.pop("template", None)) is None:
+        return own
+    known = [path.stem for path in _TEMPLATES.glob("*.toml")]
+    if name not in known:
+        raise UserError(f"{place}: unknown template {name!r:.60}", suggestion(str(name), known))
+    template = files.parse_toml(_TEMPLATES / f"{name}.toml")
+    rest = {key: value for key, value in template["let"].items() if key not in own_let}
+    return {"each": [{}]} | template | own | {"let": own_let | rest}
+
+
+def _member(table: dict[str, Any], given: dict[str, Any]) -> dict[str, Any] | None:
+    """None if `only_if` leaves it out."""
+    parameters = {"function": _fill(table["function"], given, keep_type=False)} | given
+    for name, value in table.get("let", {}).items():
+        if name not in parameters:
+            parameters[name] = _worked_out(value, parameters)
+    if not _worked_out(table.get("only_if", True), parameters):
+        return None
+    member = {
+        key: _fill(value, parameters, keep_type=key not in _TEXT_KEYS)
+        for key, value in table.items()
+        if key not in ("let", "only_if")
+    }
+    if member.get("basis") == "unspecified" != table["basis"]:
+        member.pop("expect", None)
+    return member
+
+
+def _axes(each: Any, place: str) -> list[list[dict[str, Any]]]:
+    """`each` is one list of tables, or several whose every combination is a member.
+
+    The name of a condition stands for its table.
+    """
+    is_product = isinstance(each, list) and each and isinstance(each[0], list | str)
+    given = files.convert(each if is_product else [each], list[list[dict[str, Any]] | str], place)
+    axes = [conditions.axis(one, place) if isinstance(one, str) else one for one in given]
+    if not all(axes):
+        raise UserError(f"{place}: 'each' has an empty list", "add a member, or remove it")
+    return axes
+
+
+def _fill(value: Any, parameters: dict[str, Any], keep_type: bool) -> Any:
+    if isinstance(value, dict):
+        return {key: _fill(item, parameters, keep_type) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_fill(item, parameters, keep_type) for item in value]
+    if not isinstance(value, str) or ("{{" not in value and "{%" not in value):
+        return value
+    whole = _WHOLE_PARAMETER.fullmatch(value)
+    if keep_type and whole and whole[1] in parameters:
+        return parameters[whole[1]]
+    return _template(value)(parameters)
+
+
+def _worked_out(value: Any, parameters: dict[str, Any]) -> Any:
+    """A lone expression keeps its type, whatever it is made of."""
+    lone = _LONE_EXPRESSION.fullmatch(value) if isinstance(value, str) else None
+    if lone is None:
+        return _fill(value, parameters, keep_type=True)
+    found = _expression(lone[1])(parameters)
+    return str(found) if isinstance(found, jinja2.Undefined) else found  # Which raises.
+
+
+@lru_cache(maxsize=256)
+def _expression(text: str) -> Callable[[dict[str, Any]], Any]:
+    return _JINJA.compile_expression(text, undefined_to_none=False)
+
+
+@lru_cache(maxsize=256)
+def _template(text: str) -> Callable[[dict[str, Any]], str]:
+    return _JINJA.from_string(text).render
