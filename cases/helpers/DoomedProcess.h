@@ -24,10 +24,11 @@ struct DoomedProcess {
     char path[PATH_MAX] = "";
     pid_t child = 0;
     int status = 0;
-    const bool ran = readlink("/proc/self/exe", path, sizeof path - 1) > 0 &&
-                     posix_spawn(&child, path, &streams, nullptr,
-                                 const_cast<char**>(probe::peer_arguments()), environment.data()) == 0 &&
-                     waitpid(child, &status, 0) == child;
+    const bool ran =
+        readlink("/proc/self/exe", path, sizeof path - 1) > 0 &&
+        posix_spawn(&child, path, &streams, nullptr, const_cast<char**>(probe::peer_arguments()),
+                    environment.data()) == 0 &&
+        waitpid(child, &status, 0) == child;
     posix_spawn_file_actions_destroy(&streams);
     SKIP_UNLESS(ran, "a second process cannot be started here");
     ended_well = status == 0;

@@ -2,9 +2,11 @@
 struct FloatImage {
   FloatImage(hipExtent extent, unsigned flags)
       : size_{extent.width, std::max<size_t>(extent.height, 1), std::max<size_t>(extent.depth, 1)} {
-    const hipChannelFormatDesc format = hipCreateChannelDesc(32, 0, 0, 0, hipChannelFormatKindFloat);
+    const hipChannelFormatDesc format =
+        hipCreateChannelDesc(32, 0, 0, 0, hipChannelFormatKindFloat);
     REQUIRE(hipMalloc3DArray(&array, &format, extent, flags));
-    while (indices.size() < size_.width * size_.height * size_.depth) indices.push_back(indices.size());
+    while (indices.size() < size_.width * size_.height * size_.depth)
+      indices.push_back(indices.size());
     hipMemcpy3DParms copy = described(hipMemcpyHostToDevice);
     copy.srcPtr = pitched(indices);
     copy.dstArray = array;

@@ -40,7 +40,8 @@ class NumberSweep {
       std::fesetround(bound.rounding);
       const Reals exact = oracle(given);
       Reals rounded{};
-      for (size_t k = 0; k < results_.size(); ++k) rounded[k] = results_[k].format.rounded(exact[k]);
+      for (size_t k = 0; k < results_.size(); ++k)
+        rounded[k] = results_[k].format.rounded(exact[k]);
       std::fesetround(FE_TONEAREST);
       for (size_t k = 0; k < results_.size(); ++k) {
         if (exact[k] != kAny) judge(row, results_[k], exact[k], rounded[k]);
@@ -48,8 +49,9 @@ class NumberSweep {
     }
   }
 
-  double worst_ulps() const { return static_cast<double>(worst_.ulps); }
-  std::string worst_input() const { return worst_.ulps > 0 ? shown_inputs(worst_.row) : ""; }
+  // In ULP, unless the bound is an absolute one.
+  double worst_error() const { return static_cast<double>(worst_.size); }
+  std::string worst_input() const { return worst_.size > 0 ? shown_inputs(worst_.row) : ""; }
 
   bool is_right() const {
     if (judged_ == 0) return probe::differed("", "no result that could be judged", "some");
@@ -57,7 +59,8 @@ class NumberSweep {
     const std::string got = miss_.got + " for " + shown_inputs(miss_.row) +
                             probe::printed(" (%zu of %zu are wrong)", misses_, judged_);
     return probe::differed(
-        "", got, miss_.expected + (bound_.ulps ? probe::printed(" within %g ULP", bound_.ulps) : ""));
+        "", got,
+        miss_.expected + (bound_.ulps ? probe::printed(" within %g ULP", bound_.ulps) : ""));
   }
 
  private:
@@ -68,7 +71,7 @@ class NumberSweep {
     size_t column, offset;
   };
   struct Error {
-    Real ulps = 0;
+    Real size = 0;
     size_t row = 0;
     std::string got, expected;
   };
@@ -85,11 +88,15 @@ class NumberSweep {
 
   // Infinite if the result is of another kind: a NaN, an infinity, or the other zero.
   static Real ulps_off(const NumberFormat& format, Real got, Real exact, Real rounded) {
-    if (std::isnan(got) || std::isnan(exact)) return std::isnan(got) == std::isnan(exact) ? 0 : INFINITY;
+    if (std::isnan(got) || std::isnan(exact))
+      return std::isnan(got) == std::isnan(exact) ? 0 : INFINITY;
     if (got == rounded) {
       const bool has_sign = format.is_real() && (exact == 0 || got != 0);
       return has_sign && std::signbit(got) != std::signbit(exact) ? INFINITY : 0;
     }
+    // Infinity is the neighbour of the largest number.
+    const Real beyond = copysignl(format.largest() + format.ulp(format.largest()), got);
+    if (std::isinf(got) && std::isfinite(rounded)) got = beyond;
     return fabsl(got - (std::isinf(rounded) ? exact : rounded)) /
            format.ulp(std::isinf(rounded) ? format.largest() : rounded);
   }
@@ -107,24 +114,28 @@ class NumberSweep {
                                            : format.kind != NumberFormat::kBits;
     const bool branched_wrongly = is_plain && slot[NumberSlot::kBranches] != branches_on(got);
     ++judged_;
-    if (ulps > worst_.ulps) worst_ = {ulps, row};
+    const Real error = bound_.absolute > 0 && ulps > 0 ? fabsl(got - exact) : ulps;
+    if (error > worst_.size) worst_ = {error, row};
     if ((ulps <= bound_.ulps || is_near) && !branched_wrongly) return;
-    if (++misses_ > 1 && ulps <= miss_.ulps) return;
+    if (++misses_ > 1 && ulps <= miss_.size) return;
     const bool is_only_the_branch = ulps <= bound_.ulps || is_near;
-    miss_ = {ulps, row, format.shown(got) + (is_only_the_branch ? ", but a branch on it went wrong," : ""),
+    miss_ = {ulps, row,
+             format.shown(got) + (is_only_the_branch ? ", but a branch on it went wrong," : ""),
              format.shown(rounded)};
   }
 
   Reals inputs_of(size_t row) const {
     Reals values{};
-    for (size_t k = 0; k < operands_.size(); ++k) values[k] = operands_[k].format.value_of(rows_[row][k]);
+    for (size_t k = 0; k < operands_.size(); ++k)
+      values[k] = operands_[k].format.value_of(rows_[row][k]);
     return values;
   }
 
   std::string shown_inputs(size_t row) const {
     const Reals values = inputs_of(row);
     std::string text;
-    for (size_t k = 0; k < operands_.size(); ++k) text += (k ? ", " : "") + operands_[k].format.shown(values[k]);
+    for (size_t k = 0; k < operands_.size(); ++k)
+      text += (k ? ", " : "") + operands_[k].format.shown(values[k]);
     return text;
   }
 

@@ -10,13 +10,14 @@ from functools import cache as cache_of
 from conformance.api import snapshots
 from conformance.api.device.model import is_device_area
 from conformance.api.model import Function
-from conformance.build import messages, parts, ruled_out, standalone
+from conformance.build import messages, ruled_out, standalone
 from conformance.build.compiler import Compiler
 from conformance.build.device_names import DeviceNames
 from conformance.build.model import Program, Settled, Target, Unit
 from conformance.build.survey import hip_version, own_api, survey
 from conformance.cache import Cache, digest
 from conformance.corpus.model import CONTROL, SETUP, Case, Corpus
+from conformance.probes import parts
 from conformance.results.model import Shim
 from conformance.text import counted
 from conformance.toolchain.model import Toolchain

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 
 from conformance import files
 from conformance.build.model import Program, Target, Unit
-from conformance.build.parts import LIBRARY
 from conformance.cache import digest, file_digest
 from conformance.errors import UserError
+from conformance.probes.parts import LIBRARY
 from conformance.results.model import Suite
 
 BUNDLE_FORMAT = 1

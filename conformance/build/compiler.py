@@ -11,10 +11,10 @@ from pathlib import Path
 from conformance import limits, processes
 from conformance.build import spirv
 from conformance.build.failure import is_about_the_source, machine_trouble
-from conformance.build.parts import Recipe
 from conformance.cache import Cache, digest, file_digest
 from conformance.data_files import PACKAGE
 from conformance.errors import UserError
+from conformance.probes.parts import Recipe
 from conformance.toolchain.diagnose import explain_build
 from conformance.toolchain.headers import foreign_header
 from conformance.toolchain.model import Toolchain

@@ -49,10 +49,9 @@ class DeviceNames:
             settled = Settled(Verdict.UNDECLARED, "no such overload", settled.output)
         if settled.verdict is not Verdict.UNDECLARED:
             return settled
-        own = snapshots.names()[name].overloads
         excuse = snapshots.why_amds_alone(name, overload)
         # One overload that only AMD has must not keep a portable name from conforming.
-        if excuse and not all(snapshots.why_amds_alone(name, other) for other in own):
+        if excuse and not snapshots.is_amds_alone(name):
             return Settled(Verdict.SKIPPED, f"{settled.reason}: {excuse}")
         if excuse := excuse or snapshots.why_too_new(name, overload, self._version):
             return Settled(Verdict.UNDECLARED, f"{settled.reason}; not owed: {excuse}", owed=False)

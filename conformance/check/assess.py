@@ -8,6 +8,7 @@ from enum import StrEnum
 
 import msgspec
 
+from conformance.api.device.model import is_device_area
 from conformance.check import names
 from conformance.check.profile import covers
 from conformance.check.usage import Site, Usage, Use
@@ -104,6 +105,7 @@ def _subject(name: str, use: Use, own: list[Result], usage: Usage, run: Run) -> 
         # How a shim behaves with no device says nothing of its ordinary use.
         applies = not run.no_device or result.verdict is Verdict.BUILD_ERROR
         stops = result.verdict in ABSENT or (applies and _is_ordinary(result, usage))
+        stops = stops and not _is_one_use_of_several(result, own)
         outlook = Outlook.BLOCKED if stops and not use.is_optional else Outlook.AT_RISK
         yield _finding(outlook, result, sites, usage)
     if faults:
@@ -122,6 +124,13 @@ def _subject(name: str, use: Use, own: list[Result], usage: Usage, run: Run) -> 
     else:
         why = telling[0].summary if telling else "the run has no case of its behaviour"
         yield Finding(Outlook.NOT_MEASURED, name, telling[0].id if telling else "", why, sites)
+
+
+def _is_one_use_of_several(fault: Result, own: list[Result]) -> bool:
+    """Nothing says which overload of a device name the project calls, and another one works."""
+    passes = (result for result in own if result.verdict is Verdict.PASS and not result.edge)
+    is_about_presence = fault.verdict in ABSENT or not fault.effect
+    return is_device_area(fault.area) and any(is_about_presence or one.effect for one in passes)
 
 
 def _is_ordinary(result: Result, usage: Usage) -> bool:

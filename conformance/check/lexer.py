@@ -13,15 +13,13 @@ _CHARACTER = r"'(?:[^'\\\n]++|\\.)*+'"
 _NUMBER = r"\d(?:'?\w|\.)*+"
 _SPACE = r"(?:[ \t\f]|\\\n|/\*.*?\*/)*+"
 _PREFIXES = r"hip(?!::)|HIP|__|atomic|warpSize|dlv?sym"
-_NAME = rf"(?P<name>(?:{_PREFIXES})\w*+)"
-_PLAIN_CODE = rf"""
-      [^\w"'/<\n]++ | \n(?![ \t]*+\#) | {_NUMBER}
-    | (?!{_PREFIXES}|operator|(?:u8|[uUL])?R")\w++
-"""
+_NAME = rf"(?:{_PREFIXES})\w*+"
 
-_C = re.compile(
-    rf"""
-    (?:(?!\A)(?:{_PLAIN_CODE})*+)?
+
+def _c_lexer(name: str, plain_code: str) -> re.Pattern[str]:
+    return re.compile(
+        rf"""
+    (?:(?!\A)(?:{plain_code})*+)?
     (?: //(?:[^\n\\]++|\\.)*+ | /\*.*?(?:\*/|\Z)
       | (?:\n|\A)[ \t]*+\#{_SPACE}(?:
             (?:include|import){_SPACE}[<"](?P<include>[^>"\n]*+)[>"]
@@ -31,18 +29,26 @@ _C = re.compile(
       | (?:u8|[uUL])?R"(?P<delimiter>[^\s()\\]{{0,16}})\(.*?(?:\)(?P=delimiter)"|\Z)
       | (?P<string>{_STRING}) | {_CHARACTER}
       | operator\s*+<< | (?P<launch><<<(?!<)) | <<<<++
-      | {_NAME} | {_NUMBER} | \w++ | . | \Z
+      | (?P<name>{name}) | {_NUMBER} | \w++ | . | \Z
     )
     """,
-    re.VERBOSE | re.DOTALL,
+        re.VERBOSE | re.DOTALL,
+    )
+
+
+_C = _c_lexer(
+    _NAME,
+    rf"""[^\w"'/<\n]++ | \n(?![ \t]*+\#) | {_NUMBER}
+       | (?!{_PREFIXES}|operator|(?:u8|[uUL])?R")\w++""",
 )
+_ALL_OF_C = _c_lexer(r"[A-Za-z_]\w*+|[{};]", r"""[^\w"'/<\n{};]++""")
 _CYTHON = re.compile(
     rf"""
       \#[^\n]*+
     | \bextern\s++from\s++["']<?(?P<include>[^"'>\n]*+)>?["']
     | \"\"\"(?:[^"\\]++|\\.|"(?!""))*+(?:\"\"\"|\Z) | '''(?:[^'\\]++|\\.|'(?!''))*+(?:'''|\Z)
     | (?P<string>{_STRING}|{_CHARACTER})
-    | {_NAME} | \w++
+    | (?P<name>{_NAME}) | \w++
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -61,6 +67,11 @@ class Token(NamedTuple):
     end: int
 
 
+def is_found_anywhere(name: str) -> bool:
+    """Whether `c_tokens` yields it."""
+    return bool(re.fullmatch(_NAME, name))
+
+
 def cython_tokens(source: str) -> Iterator[Token]:
     for found in _CYTHON.finditer(source):
         if kind := found.lastgroup:
@@ -69,8 +80,17 @@ def cython_tokens(source: str) -> Iterator[Token]:
 
 def c_tokens(source: str) -> Iterator[Token]:
     """Leaves out what `#if 0` and its kin rule out. Any other condition may hold."""
+    return _live_tokens(_C, source, 0)
+
+
+def all_c_tokens(source: str, start: int) -> Iterator[Token]:
+    """Every name, brace and semicolon counts as a name, which is far slower."""
+    return _live_tokens(_ALL_OF_C, source, start)
+
+
+def _live_tokens(lexer: re.Pattern[str], source: str, start: int) -> Iterator[Token]:
     branches = _Branches()
-    for found in _C.finditer(source):
+    for found in lexer.finditer(source, start):
         kind = found.lastgroup
         if kind == "directive":
             branches.follow(found[kind], _CONDITION.match(source, found.end()))

@@ -2,10 +2,10 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from conformance.check import lexer, names
+from conformance.check import kernels, lexer, names
 from conformance.check.usage import Site, Usage
 from conformance.corpus.model import LAUNCH
 
@@ -38,7 +38,7 @@ def scan_source(path: Path, usage: Usage, language: frozenset[str]) -> list[str]
     is_cython = source_suffix(path) in CYTHON_SUFFIXES
     if not _MAY_HOLD_HIP.search(text):
         return re.findall(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)', text, re.MULTILINE)
-    includes, lookup_end = [], -1
+    includes, lookup_end, function_end = [], -1, 0
     tokens = lexer.cython_tokens(text) if is_cython else lexer.c_tokens(text)
     mentions_hip = bool(re.search(r"\bhip[A-Z/r]|HIP|amdhip", text))
     known = language if mentions_hip or path.suffix == ".hip" else frozenset()
@@ -59,6 +59,10 @@ def scan_source(path: Path, usage: Usage, language: frozenset[str]) -> list[str]
             lookup_end = token.end + _LOOKUP_REACH
         elif token.kind == "name":
             _add_name(token, text, site, usage, known, is_cython)
+            if known and token.text in kernels.DEVICE_QUALIFIERS and token.start >= function_end:
+                inner, function_end = kernels.names_in_function(text, token.start)
+                for name, own_line in _with_lines(inner, text, token.start, line):
+                    usage.add(name.text, "function", Site(file, own_line))
     return includes
 
 
@@ -86,8 +90,9 @@ def _add_name(
             usage.add(*found, site)
 
 
-def _with_lines(tokens: Iterator[lexer.Token], text: str) -> Iterator[tuple[lexer.Token, int]]:
-    line, position = 1, 0
+def _with_lines(
+    tokens: Iterable[lexer.Token], text: str, position: int = 0, line: int = 1
+) -> Iterator[tuple[lexer.Token, int]]:
     for token in tokens:
         line += text.count("\n", position, token.start)
         position = token.start

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from conformance import files, selection
+from conformance.api.device.model import is_device_area
 from conformance.cache import Cache
 from conformance.check import output
 from conformance.check.assess import Outlook, assess
@@ -13,7 +14,6 @@ from conformance.check.profile import check_names, format_profile, read_profile,
 from conformance.check.scan import scan
 from conformance.cli._shared import CaseFolders
 from conformance.corpus.load import load_corpus
-from conformance.corpus.model import LANGUAGE
 from conformance.errors import UserError
 from conformance.history.review import review
 from conformance.results.gate import FAILED, PASSED
@@ -62,7 +62,7 @@ def command(
         check_names(profile, everything, workload)
         usage = usage_of(profile)
     else:
-        usage = scan(paths, frozenset(s.function for s in everything if s.area == LANGUAGE))
+        usage = scan(paths, frozenset(s.function for s in everything if is_device_area(s.area)))
     if save_profile:
         files.check_apart(save_profile, [*paths, *(against or []), *more_runs, Path(workload)])
         source = workload or " ".join(map(str, paths))

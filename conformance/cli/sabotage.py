@@ -8,6 +8,7 @@ from conformance.api import snapshots
 from conformance.api.model import STATUS_TYPES
 from conformance.cli._shared import progress, with_session_options
 from conformance.depth.measure import measure
+from conformance.depth.planted import Planted, plant
 from conformance.depth.record import covered, joined, published_depths, read_depth, write_depth
 from conformance.errors import UserError
 from conformance.options import Options
@@ -49,11 +50,16 @@ def command(
             help="Alter only what the published measurements do not cover, and add it to --out.",
         ),
     ] = False,
+    planted: Annotated[
+        bool, typer.Option("--planted", help="Plant a wrong result in each device name instead.")
+    ] = False,
 ) -> None:
     """Make each function hollow, then falsify its status, and see whether its cases notice."""
     if (out or uncovered) and not arguments:
         flag = "--out" if out else "--uncovered"
         raise UserError(f"{flag} is for what --arguments measures", "add --arguments, or drop it")
+    if planted and arguments:
+        raise UserError("--planted and --arguments are two measurements", "give one at a time")
     if out:
         files.check_writable(out)
     with open_session(options, progress) as session:
@@ -63,6 +69,8 @@ def command(
         ids = {selected.id for selected in chosen}
         if arguments:
             percent = _of_arguments(session, ids, out, uncovered)
+        elif planted:
+            percent = _of_results(session, ids)
         else:
             percent = _of_calls(session, ids)
     usual = 90 if arguments else 95
@@ -81,6 +89,14 @@ def _of_arguments(session: Session, ids: set[str], out: Path | None, only_uncove
         write_depth(joined(earlier, depth) if earlier else depth, out)
     caught = {f"{t.function}({t.parameter}): {t.how}": bool(t.noticed_by) for t in depth.parameters}
     return _tally("an altered argument", "parameter", caught)
+
+
+def _of_results(session: Session, ids: set[str]) -> float:
+    outcomes = plant(session, ids)
+    if not outcomes:
+        raise UserError(_NOTHING_PASSES)
+    caught = {f"{case_id}: {how}": how is Planted.NOTICED for case_id, how in outcomes.items()}
+    return _tally("a wrong result", "case", caught)
 
 
 def _of_calls(session: Session, ids: set[str]) -> float:

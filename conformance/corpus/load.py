@@ -11,6 +11,7 @@ from conformance.api import snapshots
 from conformance.api.device.rules import RULES_FILE
 from conformance.cache import Cache, digest, file_digest
 from conformance.corpus import capabilities, cpp, fingerprints
+from conformance.corpus.departures import shipped_departures, with_departures
 from conformance.corpus.derive import derive
 from conformance.corpus.model import SETUP, Case, Corpus
 from conformance.corpus.presence import presence_cases
@@ -94,7 +95,9 @@ def _shared_inputs() -> list[Path]:
 def _shipped(case_files: _CaseFiles, helper_files: list[Path]) -> Corpus:
     helpers = _with_helpers({}, helper_files)
     names = _names_in(helpers)
-    read = _read(case_files, names)
+    departures = shipped_departures()
+    written = _read(case_files, names)
+    read = {path: list(with_departures(own, departures)) for path, own in written.items()}
     read[ANSWERS_FILE] = list(sweeps(chain(*read.values()), shipped_answers(), names))
     read[RULES_FILE] = list(presence_cases(names))
     shown_as = PurePosixPath(SETUP, SETUP)

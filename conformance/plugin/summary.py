@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 
+from conformance.api.device.model import is_device_area
 from conformance.results.gate import Gate, why_inconclusive
 from conformance.results.labels import described
 from conformance.results.model import EXECUTION, Result, Run
-from conformance.results.score import score
+from conformance.results.score import score, scored_device_names
 from conformance.text import counted
 from conformance.verdicts import Verdict
 
@@ -25,6 +26,8 @@ def closing(run: Run, outcome: Gate, is_strict: bool) -> list[str]:
     lines = [described(run), *_by_area(run.results)]
     if found := score(run):
         lines.append(f"{found.conforming} of {found.total} functions conform")
+    if (found := score(run, scored_device_names([run]))) and _ran_a_kernel(run):
+        lines.append(f"{found.conforming} of {found.total} device names conform")
     if run.no_execution:
         unjudged = counted(sum(result.lacks == EXECUTION for result in run.results), "case")
         lines.append(f"no score: only the device's answers were judged; {unjudged} need execution")
@@ -50,6 +53,10 @@ def closing(run: Run, outcome: Gate, is_strict: bool) -> list[str]:
     if why := why_inconclusive(run):
         lines.append(f"not a conclusive run: {why if run.results else 'no case ran'}")
     return lines
+
+
+def _ran_a_kernel(run: Run) -> bool:
+    return any(is_device_area(r.area) and r.verdict is not Verdict.SKIPPED for r in run.results)
 
 
 def _by_area(results: tuple[Result, ...]) -> list[str]:

@@ -13,6 +13,7 @@ from typing import Any
 from conformance import text
 from conformance.corpus.model import Corpus
 from conformance.data_files import PACKAGE
+from conformance.report.accuracy import accuracy_rows
 from conformance.report.differences import differences
 from conformance.report.findings import findings, uncharged
 from conformance.report.marks import MARKS, marked
@@ -40,7 +41,8 @@ def report_files(paths: Sequence[Path], corpus: Corpus) -> dict[str, str | bytes
     shared = {"table": table, "definition": DEFINITION, "marks": MARKS, "marked": marked}
     shared |= {"md": text.markdown, "md_table": text.markdown_table}
     vendors = _differences(runs, table)
-    shared |= {"has_differences": bool(vendors)}
+    accuracy = _accuracy(table)
+    shared |= {"has_differences": bool(vendors), "has_accuracy": bool(accuracy)}
     return {
         "index.html": _page(table, corpus, shared),
         "README.md": _render("README.md.j2", badges=badges, **shared),
@@ -48,6 +50,7 @@ def report_files(paths: Sequence[Path], corpus: Corpus) -> dict[str, str | bytes
             "findings.md.j2", findings=findings, uncharged=uncharged, cases=corpus.cases, **shared
         ),
         **vendors,
+        **accuracy,
         "matrix.csv": _csv(table),
         "junit.xml": format_junit(runs, Baseline()),
         **{
@@ -71,6 +74,12 @@ def _differences(runs: list[Run], table: Table) -> dict[str, str]:
         md=text.markdown,
     )
     return {"differences.md": page}
+
+
+def _accuracy(table: Table) -> dict[str, str]:
+    columns = [column for column in table.columns if accuracy_rows([column])]
+    page = _render("accuracy.md.j2", columns=columns, rows=accuracy_rows(columns), md=text.markdown)
+    return {"accuracy.md": page} if columns else {}
 
 
 def _page(table: Table, corpus: Corpus, shared: dict[str, Any]) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from conformance.corpus import expectations
 from conformance.corpus.model import Corpus
+from conformance.report.accuracy import worst_error
 from conformance.report.marks import MARKS
 from conformance.report.table import Column, FunctionRow, Table
 from conformance.results.model import Result
@@ -78,7 +79,8 @@ def _cell(column: Column, case_id: str) -> str | dict[str, str]:
     if result is None:
         return "not-measured"
     mark = column.mark(case_id)
-    if mark is Verdict.PASS:
+    worst = worst_error(result) if result.observed.get("worst_input") else ""
+    if mark is Verdict.PASS and not worst:
         return mark
     facts = {
         "verdict": mark,
@@ -87,6 +89,7 @@ def _cell(column: Column, case_id: str) -> str | dict[str, str]:
         "call": result.call,
         "got": result.got,
         "expected": result.expected,
+        "worstError": worst,
         "reason": result.reason,
         "blockedBy": result.blocked_by,
         "attempts": "; ".join(f"{a.verdict} {a.got}".strip() for a in result.attempts),

@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from conformance.api import snapshots
+from conformance.api.device import snapshots as device_snapshots
+from conformance.api.device.model import RUNS, is_device_area
 from conformance.api.owed import listed_reason
 from conformance.check.assess import Assessment, assess
 from conformance.check.profile import Profile, shipped_profiles, usage_of
@@ -21,6 +23,7 @@ from conformance.results.score import (
     Score,
     Standing,
     confirmed_cases,
+    scored_device_names,
     scored_functions,
     why_unscored,
 )
@@ -43,6 +46,8 @@ class Column:
     outdated: frozenset[str] = frozenset()
     undecided: int = 0
     """The scored functions that the run is too old to judge. They make its score a lower bound."""
+    device_score: Score | None = None
+    device_undecided: int = 0
 
     @property
     def facts(self) -> list[str]:
@@ -61,10 +66,21 @@ class Column:
 
     @property
     def headline(self) -> str:
-        if found := self.score:
-            figures = f"{found.conforming} of {found.total} ({found.percent}%)"
-            return f"at least {figures}, {self.undecided} undecided" if self.undecided else figures
-        return f"no score: {why_unscored(self.run) or 'no effect case'}"
+        return self._in_words(self.score, self.undecided, "no effect case")
+
+    @property
+    def device_headline(self) -> str:
+        return self._in_words(self.device_score, self.device_undecided, "not measured")
+
+    def _in_words(self, found: Score | None, undecided: int, otherwise: str) -> str:
+        if found is None:
+            return f"no score: {why_unscored(self.run) or otherwise}"
+        figures = f"{found.conforming} of {found.total} ({found.percent}%)"
+        return f"at least {figures}, {undecided} undecided" if undecided else figures
+
+    def score_for(self, area: str) -> Score | None:
+        """The one that the area counts towards."""
+        return self.device_score if is_device_area(area) else self.score
 
     @property
     def linking(self) -> str:
@@ -134,7 +150,7 @@ def build_table(
         columns,
         areas,
         {
-            area: [_score(column.standings, own) if column.score else None for column in columns]
+            area: [_score(c.standings, own) if c.score_for(area) else None for c in columns]
             for area, rows in areas.items()
             if (own := [row.name for row in rows if row.name in scored])
         },
@@ -146,11 +162,11 @@ def build_table(
 
 
 def _scored(reviews: Sequence[Reviewed], corpus: Corpus) -> frozenset[str]:
-    """Today's functions with an effect case, also those that an older run knows nothing of."""
-    added = {case.function for one in reviews for case in one.lacking(corpus) if case.effects}
-    return scored_functions([one.current for one in reviews]) | (
-        added & snapshots.functions().keys()
-    )
+    """Today's subjects with an effect case, also those that an older run knows nothing of."""
+    api, runs = snapshots.functions(), [one.current for one in reviews]
+    lacked = (case for one in reviews for case in one.lacking(corpus) if case.effects)
+    added = {c.function for c in lacked if c.function in api or is_device_area(c.area)}
+    return scored_functions(runs) | scored_device_names(runs) | added
 
 
 def _column(
@@ -159,12 +175,26 @@ def _column(
     run = reviewed.run
     elsewhere = not_the_shims(run, baseline)
     shown = shown_standings(reviewed, elsewhere, corpus)
-    found = _score(shown, scored) if scored and not why_unscored(run) else None
     results = {result.id: result for result in run.results}
-    undecided = len(too_old_to_judge(reviewed, shown, corpus) & scored)
-    return Column(
-        label, run, baseline, found, results, shown, elsewhere, reviewed.outdated, undecided
+    undecided = too_old_to_judge(reviewed, shown, corpus)
+    functions = scored & snapshots.functions().keys()
+    names = scored - functions if _measured_device_names(run) else frozenset()
+    found, on_device = (
+        _score(shown, own) if own and not why_unscored(run) else None for own in (functions, names)
     )
+    return Column(
+        label, run, baseline, found, results, shown, elsewhere, reviewed.outdated,
+        len(undecided & functions), on_device, len(undecided & names),
+    )  # fmt: skip
+
+
+def _measured_device_names(run: Run) -> bool:
+    """An older run has a few cases of kernels, which would make a score of nearly nothing."""
+    return any(_is_an_overload(r) and r.verdict is not Verdict.SKIPPED for r in run.results)
+
+
+def _is_an_overload(result: Result) -> bool:
+    return result.id.startswith(f"{result.function}/{RUNS}/")
 
 
 def _score(shown: Mapping[str, Shown], functions: Collection[str]) -> Score:
@@ -174,23 +204,30 @@ def _score(shown: Mapping[str, Shown], functions: Collection[str]) -> Score:
 def _areas(
     runs: Sequence[Run], scored: frozenset[str], noticed: Mapping[str, Mapping[str, bool]]
 ) -> dict[str, list[FunctionRow]]:
-    api = snapshots.functions()
+    api, names = snapshots.functions(), device_snapshots.names()
     cases: dict[str, dict[str, Result]] = defaultdict(dict)
     for result in (result for run in runs for result in run.results):
         cases[result.function].setdefault(result.id, result)
     areas = defaultdict(list)
-    for name in sorted({*api, *cases}):
+    for name in sorted({*api, *names, *cases}):
         own = sorted(cases[name].values(), key=lambda result: (not result.is_presence, result.id))
-        area = api[name].area if name in api else own[0].area or "other"
+        area = known.area if (known := api.get(name) or names.get(name)) else own[0].area or "other"
         untested = listed_reason("untested", name) if name in api and name not in scored else ""
-        areas[area].append(FunctionRow(name, area, own, untested, _depth(own, noticed.get(name))))
+        areas[area].append(
+            FunctionRow(name, area, own, untested, _depth(name, own, noticed.get(name)))
+        )
     return dict(sorted(areas.items()))
 
 
-def _depth(cases: list[Result], parameters: Mapping[str, bool] | None) -> str:
-    count = sum(not case.is_presence and case.basis != "unspecified" for case in cases)
+def _depth(name: str, cases: list[Result], parameters: Mapping[str, bool] | None) -> str:
+    behaviours = (case for case in cases if not (case.is_presence or _is_an_overload(case)))
+    count = sum(case.basis != "unspecified" for case in behaviours)
     words = [counted(count, "case")] if count else []
     if parameters:
         total = counted(len(parameters), "parameter")
         words.append(f"{sum(parameters.values())} of {total} covered")
+    if known := device_snapshots.names().get(name):
+        words += [counted(len(known.overloads), "overload")] * (len(known.overloads) > 1)
+        words += ["documented"] * known.documented
+        words += ["AMD's alone"] * device_snapshots.is_amds_alone(name)
     return ", ".join(words)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from conformance.api import snapshots
+from conformance.api.device.model import is_device_area
 from conformance.results.gate import is_narrowed, why_inconclusive
 from conformance.results.listing import has_every_id
 from conformance.results.model import Result, Run
@@ -16,6 +17,7 @@ DEFINITION = (
     " observes an effect (something other than a status), and it blocks no other function's case."
     " The score is the number of conforming functions among those for which the suite"
     " has an effect case. Every column has the same denominator, whatever version it claims."
+    " The runtime and the device API, which is what kernels use, have a score each."
 )
 
 _WORST_FIRST = (
@@ -75,6 +77,12 @@ def scored_functions(runs: Sequence[Run]) -> frozenset[str]:
     api = snapshots.functions()
     results = (result for run in runs for result in run.results)
     return frozenset(r.function for r in results if r.effect and r.function in api)
+
+
+def scored_device_names(runs: Sequence[Run]) -> frozenset[str]:
+    """These have a score of their own. Features of the language, such as lambdas, count too."""
+    results = (result for run in runs for result in run.results)
+    return frozenset(r.function for r in results if r.effect and is_device_area(r.area))
 
 
 def why_unscored(run: Run) -> str:

@@ -8,9 +8,10 @@ from typing import Protocol
 from msgspec import Struct
 
 from conformance.api import snapshots
+from conformance.api.device.model import is_device_area
 from conformance.api.owed import listed_reason
 from conformance.build.model import Programs
-from conformance.corpus.model import LANGUAGE, LAUNCH, Case, Corpus
+from conformance.corpus.model import LAUNCH, Case, Corpus
 from conformance.errors import UserError
 from conformance.results.baseline import Baseline
 from conformance.run.judge import Judged
@@ -49,7 +50,7 @@ class Outcome(Struct, frozen=True):
 
 def sabotage(session: OpenShim, case_ids: Collection[str]) -> Outcome:
     api, corpus = snapshots.functions(), session.corpus
-    cases = [c for c in corpus.cases.values() if c.function in api or c.area == LANGUAGE]
+    cases = [c for c in corpus.cases.values() if c.function in api or _is_in_kernels(c)]
     cases = [c for c in cases if not c.standalone and c.id in case_ids]
     runner = Runner(corpus, session.programs, session.station, Baseline())
     pool = ThreadPoolExecutor(session.station.options.processes)
@@ -68,6 +69,10 @@ def sabotage(session: OpenShim, case_ids: Collection[str]) -> Outcome:
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         runner.close()
+
+
+def _is_in_kernels(case: Case) -> bool:
+    return is_device_area(case.area) and bool(case.effects)
 
 
 def _sabotage(runner: Runner, cases: list[Case]) -> Sabotaged:

@@ -15,12 +15,9 @@ from conformance.toolchain.definition import Compiler, Definition, read_definiti
 from conformance.toolchain.headers import headers_digest, own_headers
 from conformance.toolchain.host import require_linux
 from conformance.toolchain.locate import Note, locate
-from conformance.toolchain.model import Headers, Toolchain
+from conformance.toolchain.model import USUAL_LEVEL, Headers, Toolchain
 from conformance.toolchain.placeholders import Placeholders
 from conformance.toolchain.tools import command_prefix
-
-USUAL_LEVEL = 3
-"""What hipcc and nvcc do to kernels unless they are told otherwise."""
 
 # hipcc and nvcc start their tools through a shell.
 _SHELL_SYNTAX = re.compile(r"""[$`"'\\;&|<>\n]""")

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from conformance.toolchain.definition import Definition
 
+USUAL_LEVEL = 3
+"""What hipcc and nvcc do to kernels unless they are told otherwise."""
+
 
 @dataclass(frozen=True)
 class Headers:

@@ -24,6 +24,10 @@ def why_amds_alone(name: str, overload: Overload) -> str:
     return reason[:1].lower() + reason[1:]
 
 
+def is_amds_alone(name: str) -> bool:
+    return all(why_amds_alone(name, overload) for overload in names()[name].overloads)
+
+
 def why_too_new(name: str, overload: Overload, version: Version) -> str:
     """Empty for an overload that HIP had at `version`, as far as the snapshots show."""
     known = max((known for known in _paths() if known <= version), default=min(_paths()))

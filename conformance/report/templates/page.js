@@ -60,6 +60,7 @@ function showCase(one, index) {
     ["Expected", cell.expected || one.expects],
     ["Reason", cell.reason],
     ["Attempts", cell.attempts],
+    ["Worst error", cell.worstError],
     ["Triage", cell.triage && `${cell.triage} (model-labelled)`],
     ["Output", cell.output, true],
     [cell.verdict === "outdated" ? "Probe (as it is today)" : "Probe", one.probe, true],
