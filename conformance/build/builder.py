@@ -1,11 +1,11 @@
 """Builds units, and sets apart the cases that do not build, so that they sink no others."""
 
 import copy
+import functools
 import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache as cache_of
 
 from conformance.api import snapshots
 from conformance.api.device.model import is_device_area
@@ -46,7 +46,9 @@ class Builder:
         self.target = self._target()
         self._alterable: dict[str, Function] = {}
         self._plants = False
-        self._names = DeviceNames(hip_version(self.target.survey.constants), cache_of(self.unit))
+        self._names = DeviceNames(
+            hip_version(self.target.survey.constants), functools.cache(self.unit)
+        )
 
     def altering(self) -> "Builder":
         """A builder whose probes can alter the arguments of the calls under test."""
@@ -174,10 +176,10 @@ class Builder:
 
     def _with_broken_headers(self, cases: Sequence[Case]) -> dict[str, Settled]:
         """An error in a header names no case, and halving would build each of them in turn."""
-        settled = {}
+        settled: dict[str, Settled] = {}
         for header in sorted({header for case in cases for header in case.headers}):
             source = f"#include <hip/hip_runtime.h>\n#include <{header}>\n"
-            if failure := self.compiler.object_file(source, source.__str__).failure:
+            if failure := self.compiler.object_file(source, functools.partial(str, source)).failure:
                 verdict = ruled_out.after_broken_header(header, failure)
                 settled |= {case.id: verdict for case in cases if header in case.headers}
         return settled

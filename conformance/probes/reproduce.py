@@ -43,8 +43,8 @@ def _compile(case: Case | None, toolchain: Toolchain | None) -> str:
         build = f"cmake -S . -B build -DCMAKE_PREFIX_PATH={root} && cmake --build build"
         return f"{build}  # with this file as main.cpp, and this CMakeLists.txt:"
     if kind in ("c", "c++"):
-        flags = shlex.join(toolchain.host_flags) if toolchain else "$(hipconfig --cpp_config)"
-        return f"cc {flags} -c repro.c" if kind == "c" else f"c++ {flags} -c repro.cpp"
+        own = shlex.join(toolchain.host_flags) if toolchain else "$(hipconfig --cpp_config)"
+        return f"cc {own} -c repro.c" if kind == "c" else f"c++ {own} -c repro.cpp"
     if toolchain is None and not (case and case.builds_alone):
         ending = "-c" if kind else "-o repro -lhiprtc" if case and case.uses_rtc else "-o repro"
         return " ".join(["hipcc -std=c++17", *_flags(case, _PLAIN_HIPCC), "repro.cpp", ending])
