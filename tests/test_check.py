@@ -60,6 +60,36 @@ def test_the_c_lexer(harness, source, found):
     assert lines_of(scanned(harness.write("a.cpp", source))) == found
 
 
+@pytest.mark.parametrize(
+    ("source", "found"),
+    [
+        ("__global__ void k(float4* p) {\n p->x = sinf(1); }", {"float4": [1], "sinf": [2]}),
+        (
+            "__device__ float f() { return std::cos(1.); }\nfloat g() { return sinf(1); }",
+            {"cos": [1]},
+        ),
+        ("__device__ int n;\nfloat g() { return sinf(1); }", {}),
+        ("__device__ float sinf(float x) { int round = a.min(b) + own::max(c); }", {}),
+        ("__global__ void k() { /* } */ if (a) { } h2sin(a); }", {"h2sin": [1]}),
+    ],
+)
+def test_a_plain_device_name_counts_only_in_a_device_function(harness, source, found):
+    assert lines_of(scanned(harness.write("a.hip", source))) == found
+
+
+def test_a_cast_that_chipstar_lacks_blocks_its_user(harness):
+    harness.write("a.hip", "__global__ void k(int* n) {\n *n = __float2int_rn(1.5f); }")
+    finished = harness.command("check", "a.hip", "--against", CHIPSTAR)
+    assert "a.hip:2: blocked: __float2int_rn/" in finished.stdout
+
+
+def test_one_missing_overload_of_several_is_only_a_risk(harness):
+    usage = scanned(harness.write("a.hip", "__global__ void k() { __shfl(a, 0); }"))
+    verdicts = {"__shfl/runs/int": "pass", "__shfl/runs/long": "unlinked"}
+    run = run_of(*(result(*one, area="language-warp") for one in verdicts.items()))
+    assert assess(usage, run).outlook == "at risk"
+
+
 def test_cython(harness):
     source = (
         '''cdef extern from "hip/hiprtc.h":\n    int hipInit(int) # hipFree\n"""\nhipFree\n"""\n'''

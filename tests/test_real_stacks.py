@@ -2,13 +2,16 @@
 
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from conformance.api import snapshots
+from conformance.api.device.parse import declarations, names_of
 from conformance.api.model import parse_version
 from conformance.cache import Cache
+from conformance.data_files import SNAPSHOTS
 from conformance.options import Options
 from conformance.session import open_builder
 from tests.harness import STACKS, require
@@ -84,6 +87,44 @@ def test_rocms_headers_give_the_committed_snapshot(harness, rocm):
     listed = json.loads(harness.command("api", *ROCM, "--json").stdout)
     snapshot = snapshots.at_or_below(parse_version(listed["version"]))
     assert [f["name"] for f in listed["functions"]] == [f.name for f in snapshot.functions]
+
+
+DEVICE_HEADER = """
+#define __device__ __attribute__((device))
+typedef unsigned own_uint;
+struct float2 {};
+__device__ own_uint __popc(const own_uint x);
+__device__ float modff(float x, float* __restrict part);
+__device__ float __ocml_inner(float x);
+float only_on_the_host(float x);
+namespace detail { __device__ int hidden(); }
+template <typename MaskT> __device__ int __any_sync(MaskT mask, int value);
+"""
+
+
+def test_clangs_tree_gives_the_public_device_names(harness, rocm):
+    harness.write("amd_own.h", DEVICE_HEADER)
+    source = harness.write("a.hip", '#include "amd_own.h"\n__device__ int elsewhere();')
+    clang = next(Path("/usr/bin").glob("clang++-*"))
+    flags = "-nogpuinc -nogpulib --cuda-device-only -fsyntax-only -Xclang -ast-dump=json"
+    tree = json.loads(subprocess.check_output([clang, *flags.split(), source]))
+    assert {
+        name.name: ([one.parameters for one in name.overloads], name.documented)
+        for name in names_of(declarations(tree), {"modff"})
+    } == {
+        "__any_sync": ([("unsigned long long", "int")], False),
+        "__popc": ([("unsigned int",)], False),
+        "float2": ([()], True),
+        "modff": ([("float", "float *")], True),
+    }
+
+
+@pytest.mark.exhaustive
+def test_rocms_headers_give_the_committed_device_snapshot(harness, rocm):
+    listed = json.loads(harness.command("api", *ROCM, "--device", "--json").stdout)
+    version = ".".join(listed["version"].split(".")[:2])
+    kept = json.loads((SNAPSHOTS / f"device/rocm-{version}.json").read_text())
+    assert [n["overloads"] for n in listed["names"]] == [n["overloads"] for n in kept["names"]]
 
 
 def test_the_nvidia_wrappers_are_listed(harness, cuda):

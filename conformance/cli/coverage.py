@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from conformance.api import snapshots
+from conformance.api.device import snapshots as device_snapshots
 from conformance.api.owed import listed_reason
 from conformance.cache import Cache
 from conformance.check.profile import shipped_profiles
@@ -36,7 +37,15 @@ def command(
     print(f"{sum(case.id in confirmed for case in scored)} scored cases are confirmed")
     print(f"{len(api)} functions: {len(tested)} with an effect case, {len(sure)} confirmed")
     print(f"{len(used)} functions that the workloads use: {len(used & tested)} with an effect case")
-    print(f"{len({case.function for case in every} - api.keys())} other subjects")
+    names = device_snapshots.names()
+    on_device = [case for case in scored if case.effects and case.function in names]
+    tested_names = {case.function for case in on_device}
+    sure_names = {case.function for case in on_device if case.id in confirmed}
+    print(
+        f"{len(names)} device names: {len(tested_names)} with an effect case,"
+        f" {len(sure_names)} confirmed"
+    )
+    print(f"{len({case.function for case in every} - api.keys() - names.keys())} other subjects")
     depths = published_depths()
     noticed = covered(depths, corpus)
     groups = {"pass on a reference": set(noticed), "the workloads use": used & noticed.keys()}
@@ -49,4 +58,7 @@ def command(
         print(*(f"uncovered: {line}" for line in uncovered(depths, corpus)), sep="\n")
         for name in (name for name in api if name not in tested):
             print(f"untested: {name}: {listed_reason('untested', name)}")
-        print(*(f"unconfirmed: {name}" for name in sorted(tested - sure)), sep="\n")
+        for name in sorted(names.keys() - tested_names):
+            print(f"untested: {name}: only its presence is asked")
+        unconfirmed = (tested - sure) | (tested_names - sure_names)
+        print(*(f"unconfirmed: {name}" for name in sorted(unconfirmed)), sep="\n")
