@@ -55,8 +55,7 @@ def test_nothing_that_cuda_has_is_called_amds_alone():
 
 def test_each_departure_names_cases_of_the_device_api(corpus):
     departures = shipped_departures()
-    named = [
-        one for group in (*departures.stand_in, *departures.unspecified) for one in group.cases
-    ]
+    groups = (*departures.documented, *departures.stand_in, *departures.unspecified)
+    named = [one for group in groups for one in group.cases]
     assert len(named) == len(set(named))
     assert not [one for one in named if not is_device_area(corpus.cases[one].area)]

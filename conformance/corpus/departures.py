@@ -20,6 +20,7 @@ class _Group(Struct, forbid_unknown_fields=True):
 
 class Departures(Struct, forbid_unknown_fields=True):
     format: int
+    documented: list[_Group] = []
     stand_in: list[_Group] = []
     unspecified: list[_Group] = []
 
@@ -28,12 +29,19 @@ def shipped_departures() -> Departures:
     return files.read_toml(DEPARTURES_FILE, Departures, 1)
 
 
+def _sources(groups: list[_Group]) -> dict[str, str]:
+    return {case_id: group.source for group in groups for case_id in group.cases}
+
+
 def with_departures(cases: Iterable[Case], departures: Departures) -> Iterator[Case]:
-    stand_ins = {one: group.source for group in departures.stand_in for one in group.cases}
-    differences = {one: group.source for group in departures.unspecified for one in group.cases}
+    documents = _sources(departures.documented)
+    stand_ins = _sources(departures.stand_in)
+    differences = _sources(departures.unspecified)
     for case in cases:
         if source := differences.get(case.id):
             yield replace(case, basis="unspecified", source=source, expect={}, effects=())
+        elif source := documents.get(case.id):
+            yield replace(case, basis="documented", source=source)
         elif source := stand_ins.get(case.id):
             yield replace(case, source=f"{case.source}; stand-in: {source}")
         else:
