@@ -42,6 +42,12 @@ def test_a_name_that_is_amds_alone_is_not_owed(harness, shim):
     assert (lacking.verdict, lacking.owed, finished.status) == ("undeclared", False, 0)
 
 
+def test_an_error_outside_the_kernel_does_not_make_a_name_undeclared(harness, shim):
+    broken = shim.read_text().replace('"-include"', '"-Dtrial=1", "-include"')
+    finished = harness.suite("--case=__popc", shim=harness.write("broken.toml", broken))
+    assert finished.verdicts["__popc/runs/unsigned-int"] == "build-error"
+
+
 def test_a_wrong_result_names_its_input(harness, shim):
     finished = harness.suite("--case=__clz", shim=shim, env={"KERNEL_FAULT": "clz-of-zero"})
     wrong = finished.results["__clz/matches-the-host"]
@@ -90,7 +96,7 @@ def test_a_planted_result_shows_a_blind_case(harness, shim, observed, said, stat
         "counting",
         f"""name = "own"
         function = "__popc"
-        globals = "__global__ void count(unsigned* out, const unsigned* in) {{ *out = __popc(*in); }}"
+        globals = "__global__ void count(unsigned* to, const unsigned* in) {{ *to = __popc(*in); }}"
         code = "OBSERVE(right, computed<unsigned>(count, {{7}}) {observed});"
         expect = {{ right = true }}""",
     )

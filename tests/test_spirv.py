@@ -3,7 +3,7 @@
 import struct
 
 from conformance.build import messages
-from conformance.build.spirv import undefined_symbols
+from conformance.build.spirv import kernels_with_half_built_ins, undefined_symbols
 
 HEADING = struct.pack("<5I", 0x07230203, 0x00010000, 0, 99, 0)
 EXPORT, IMPORT = 0, 1
@@ -62,3 +62,27 @@ def test_without_the_library_its_functions_are_missing_too():
 
 def test_a_program_without_spirv_lacks_nothing():
     assert undefined_symbols(b"\x7fELF", b"", "__spirv_.*") == ""
+
+
+def test_only_a_built_in_on_halves_needs_the_drivers_support_for_them():
+    half, pair, single, boolean = 20, 21, 22, 23
+
+    def holding(number, *instructions):
+        return instruction(54, 90, number, 0, 92) + b"".join(instructions) + instruction(56)
+
+    names = ["fuses", "fuses_pairs", "asks_for_nan", "calls_one", "adds", "fuses_floats"]
+    program = [HEADING, *(kernel(number, name) for number, name in enumerate(names, start=1))]
+    program += (
+        instruction(22, half, 16),
+        instruction(23, pair, half, 2),
+        instruction(22, single, 32),
+    )
+    program += [
+        holding(1, instruction(12, half, 30, 1, 26)),
+        holding(2, instruction(12, pair, 31, 1, 26)),
+        holding(3, instruction(61, half, 32, 80), instruction(156, boolean, 33, 32)),
+        function(4, 1),
+        holding(5, instruction(129, half, 34, 32, 32)),
+        holding(6, instruction(12, single, 35, 1, 26), instruction(156, boolean, 36, 35)),
+    ]
+    assert kernels_with_half_built_ins(b"".join(program)) == names[:4]

@@ -3,9 +3,10 @@
 // Runs an atomic operation with 128 threads: first each on its own cell, then all on one.
 template <typename T>
 struct AtomicTrial {
-  using Kernel = void (*)(T* cells, const T* operands, T* old, int stride);
   using Step = T (*)(T value, T operand);
 
+  // The kernel takes (T* cells, const T* operands, T* old, int stride).
+  template <typename Kernel>
   AtomicTrial(Kernel kernel, Step step, int blocks) {
     for (int i = 0; i < 128; ++i) {
       first.push_back(i % 4 ? value_at(i * 29) : T(5));

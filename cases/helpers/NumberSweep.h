@@ -12,8 +12,10 @@ class NumberSweep {
     int rounding = FE_TONEAREST;
   };
 
-  NumberSweep(void (*kernel)(NumberSlot*, const NumberSlot*), std::vector<NumberFormat> operands,
-              std::vector<NumberFormat> results, const std::vector<double>& limits)
+  // The kernel takes (NumberSlot* out, const NumberSlot* in).
+  template <typename Kernel>
+  NumberSweep(Kernel kernel, std::vector<NumberFormat> operands, std::vector<NumberFormat> results,
+              const std::vector<double>& limits)
       : operands_(scalars_of(operands)), results_(scalars_of(results)) {
     std::vector<NumberFormat> formats;
     for (const Scalar& scalar : operands_) formats.push_back(scalar.format);

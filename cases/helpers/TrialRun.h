@@ -1,6 +1,8 @@
 // Runs a kernel that tries one overload out, on one thread.
 struct TrialRun {
-  explicit TrialRun(void (*kernel)(TrialSlot*)) {
+  // For SPIR-V a kernel has a calling convention of its own, so a plain pointer cannot hold it.
+  template <typename Kernel>
+  explicit TrialRun(Kernel kernel) {
     DeviceBuffer memory(Bytes(TrialSlot::kCount * sizeof(TrialSlot), 0));
     hipLaunchKernelGGL(kernel, dim3(1), dim3(1), 0, nullptr, memory.data<TrialSlot>());
     status = hipGetLastError();

@@ -25,5 +25,4 @@ __device__ void keep(TrialSlot* memory, const T& result) {
   }
 }
 
-__device__ inline bool never(const TrialSlot* memory) { return memory[TrialSlot::kEnd].bytes[1]; }
 __device__ inline void sign_off(TrialSlot* memory) { memory[TrialSlot::kEnd].bytes[0] = 1; }

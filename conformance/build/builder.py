@@ -16,7 +16,7 @@ from conformance.build.device_names import DeviceNames
 from conformance.build.model import Program, Settled, Target, Unit
 from conformance.build.survey import hip_version, own_api, survey
 from conformance.cache import Cache, digest
-from conformance.corpus.model import CONTROL, SETUP, Case, Corpus
+from conformance.corpus.model import CONTROL, HALF_TRIAL, SETUP, Case, Corpus
 from conformance.probes import parts
 from conformance.results.model import Shim
 from conformance.text import counted
@@ -40,7 +40,8 @@ class Builder:
         self.corpus = corpus
         self.compiler = Compiler(toolchain, cache, jobs, progress)
         self.units: dict[str, list[Case]] = defaultdict(list)
-        self.units[SETUP] = list(corpus.setup.values())
+        for case in corpus.setup.values():
+            self.units[HALF_TRIAL if case.id == HALF_TRIAL else SETUP].append(case)
         for case in corpus.cases.values():
             self.units[case.unit].append(case)
         self.target = self._target()
@@ -121,9 +122,13 @@ class Builder:
         built = self.compiler.program(key, source, flags, recipe)
         if built.failure:
             return self._around_failure(cases, built.failure)
+        numbers = messages.case_numbers(built.kernels_with_half_built_ins)
+        with_halves = [case for number, case in enumerate(cases, start=1) if number in numbers]
+        if with_halves and (others := [case for case in cases if case not in with_halves]):
+            return self.build(others) + self.build(with_halves)
         library = built.folder / parts.LIBRARY
         found, ids = str(library) if library.exists() else "", tuple(case.id for case in cases)
-        return Unit((Program(str(built.program), ids, architectures, found),))
+        return Unit((Program(str(built.program), ids, architectures, found, bool(with_halves)),))
 
     def _around_failure(self, cases: Sequence[Case], failure: str) -> Unit:
         found = self.target.survey
@@ -160,7 +165,7 @@ class Builder:
             elif case.id in in_cases and in_helpers.keys().isdisjoint(case.helpers):
                 line = messages.first_faulty_line(failure, case.id)
                 verdict = ruled_out.after_error_at(case, line, in_cases[case.id], found)
-                settled[case.id] = self._names.explained(case, verdict, is_at_the_call=True)
+                settled[case.id] = self._names.explained(case, verdict)
         return settled
 
     def _unlinked(self, cases: Sequence[Case], failure: str) -> dict[str, Settled]:

@@ -24,6 +24,7 @@ _SHAPERS = ("probes/*.py", "probes/*/*", "build/*.py", "corpus/cpp.py", "toolcha
 _UNIT = "unit.cpp"
 _ONE_FILE = Recipe()
 _FAILURE = "failure.txt"
+_WITH_HALVES = "with-halves.txt"
 _LIMITS = "limits.txt"
 """Stands beside a failure that named no fault in the source, and holds the limits of its time."""
 
@@ -41,6 +42,11 @@ class Built:
     @property
     def object(self) -> Path:
         return self.folder / "unit.o"
+
+    @property
+    def kernels_with_half_built_ins(self) -> str:
+        path = self.folder / _WITH_HALVES
+        return path.read_text("utf-8") if path.exists() else ""
 
 
 class Compiler:
@@ -77,7 +83,7 @@ class Compiler:
             yield self._compile(folder, _UNIT, source(), [*flags, *recipe.compile])
             objects = ["unit.o", "runtime.o", *recipe.libraries(toolchain)]
             yield self.run([*toolchain.link, *flags, *objects, "-o", "probe"], folder)
-            yield "" if recipe.sources else self._undefined_in_kernels(folder / "probe")
+            yield "" if recipe.sources else self._read_spirv(folder / "probe")
 
         def build(folder: Path) -> str:
             shutil.copy(self._runtime().object, folder / "runtime.o")
@@ -171,15 +177,18 @@ class Compiler:
         command = [*self.toolchain.compile, *flags, "-std=c++17", "-w"]
         return self.compile_file(command, name, folder, to)
 
-    def _undefined_in_kernels(self, program: Path) -> str:
+    def _read_spirv(self, program: Path) -> str:
+        """What its kernels leave undefined. Those that need built-ins on halves are noted."""
         from_driver, library = (
             self.toolchain.definition.builds.spirv_from_driver,
             self.toolchain.library,
         )
         if not from_driver:
             return ""
-        linked_in = library.read_bytes() if library else b""
-        return spirv.undefined_symbols(program.read_bytes(), linked_in, from_driver)
+        binary, linked_in = program.read_bytes(), library.read_bytes() if library else b""
+        with_halves = "\n".join(spirv.kernels_with_half_built_ins(binary))
+        program.with_name(_WITH_HALVES).write_text(with_halves, "utf-8")
+        return spirv.undefined_symbols(binary, linked_in, from_driver)
 
     def _runtime(self) -> Built:
         # Under its own name: clang derives a symbol from that, which would clash with a unit's.

@@ -21,16 +21,20 @@ class DeviceNames:
         self._version, self._unit = version, unit
 
     def before_building(self, case: Case) -> Settled | None:
-        """A written case is not built if the shim has no overload that it could mean."""
+        """A written case is not built if the shim has no overload that it could mean.
+
+        A compiler that breaks on the generated call may still take the written one.
+        """
         if case.function not in snapshots.names() or _own_overload(case):
             return None
         lacks = self._lacks(case.function, case)
-        return lacks[0] if lacks and all(lacks) else None
+        is_absent = all(lack and lack.verdict is not Verdict.BUILD_ERROR for lack in lacks)
+        return lacks[0] if lacks and is_absent else None
 
-    def explained(self, case: Case, settled: Settled, is_at_the_call: bool = False) -> Settled:
+    def explained(self, case: Case, settled: Settled) -> Settled:
         """`settled` is what the compiler's message says, for any kind of case."""
         if overload := _own_overload(case):
-            return self._of_overload(case.function, overload, settled, is_at_the_call)
+            return self._of_overload(case.function, overload, settled)
         if not case.has_kernels or settled.verdict not in (*ABSENT, Verdict.BUILD_ERROR):
             return settled
         others = sorted(cpp.names(case.globals) & snapshots.names().keys() - {case.function})
@@ -42,9 +46,9 @@ class DeviceNames:
                     return lack if name == case.function else _for_want_of(name, lack)
         return settled
 
-    def _of_overload(
-        self, name: str, overload: Overload, settled: Settled, is_at_the_call: bool
-    ) -> Settled:
+    def _of_overload(self, name: str, overload: Overload, settled: Settled) -> Settled:
+        # An error in the code that launches the kernel says nothing of the overload.
+        is_at_the_call = settled.faulty_line is not None and settled.faulty_line[0] == "globals"
         if is_at_the_call and settled.verdict is not Verdict.UNDECLARED:
             settled = Settled(Verdict.UNDECLARED, "no such overload", settled.output)
         if settled.verdict is not Verdict.UNDECLARED:

@@ -47,17 +47,15 @@ def missing_names(output: str) -> list[str]:
 def undefined_in_kernels(output: str) -> dict[int, str]:
     """For each case of a unit, by its number there, a symbol that its kernels cannot find."""
     blocks = re.findall(r"undefined (?:\w+ )?symbol: (.+)((?:\n>>> .*)+)", output)
-    return {
-        int(number): symbol
-        for symbol, users in reversed(blocks)
-        for number in re.findall(r"case_(\d+)::", users) + _mangled_cases(users)
-    }
+    return {number: symbol for symbol, users in reversed(blocks) for number in case_numbers(users)}
 
 
-def _mangled_cases(text: str) -> list[str]:
-    """In `_ZN7case_124call`, only the length that leads a name says where its digits end."""
-    found = re.findall(r"_ZN(\d)case_(\d+)", text)
-    return [digits[: int(length) - len("case_")] for length, digits in found]
+def case_numbers(text: str) -> set[int]:
+    """The cases of a unit whose kernels are named, by their numbers there."""
+    # In `_ZN7case_124call`, only the length that leads a name says where its digits end.
+    mangled = re.findall(r"_ZN(\d)case_(\d+)", text)
+    found = [digits[: int(length) - len("case_")] for length, digits in mangled]
+    return set(map(int, re.findall(r"case_(\d+)::", text) + found))
 
 
 def names_in_link_errors(output: str) -> set[str]:

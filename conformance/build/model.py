@@ -29,6 +29,8 @@ class Program(Struct, frozen=True):
     architectures: tuple[str, ...]
     library: str = ""
     """A shared library of the case's own, which the loader must be able to find."""
+    needs_half_built_ins: bool = False
+    """Each of its kernels calls a function on halves that an OpenCL driver need not have."""
 
 
 class Unit(Struct, frozen=True):

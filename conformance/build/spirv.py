@@ -1,4 +1,4 @@
-"""Finds the functions that a program's SPIR-V needs and nothing defines.
+"""Finds the functions that a program's SPIR-V needs, and that a driver may not find.
 
 No linker looks at those. The driver does, at the first launch, and then refuses every kernel of
 the module. Reading them here keeps one missing function from costing all others their verdicts.
@@ -14,6 +14,9 @@ _START = re.compile(rb"\x03\x02\x23\x07\x00[\x00-\x09]\x01\x00")
 _HEADING_BYTES = 20
 _ENTRY_POINT, _FUNCTION, _FUNCTION_END, _CALL, _DECORATE = 15, 54, 56, 57, 71
 _LINKAGE, _IMPORT = 41, 1
+_EXTENDED, _FLOAT_TYPE, _VECTOR_TYPE = 12, 22, 23
+# From OpIsNan to OpUnordered. A driver makes a call of each, as it does of an extended instruction.
+_CLASSIFYING = range(156, 164)
 
 
 @dataclass
@@ -22,14 +25,32 @@ class _Module:
     callees: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
     imports: dict[int, str] = field(default_factory=dict)
     exports: set[str] = field(default_factory=set)
+    half_types: set[int] = field(default_factory=set)
+    half_values: set[int] = field(default_factory=set)
+    callers_of_half_built_ins: set[int] = field(default_factory=set)
+
+    def note_halves(self, function: int, code: int, words: tuple[int, ...]) -> None:
+        if (code == _FLOAT_TYPE and words[1] == 16) or (
+            code == _VECTOR_TYPE and words[1] in self.half_types
+        ):
+            self.half_types.add(words[0])
+        elif function and len(words) > 1 and words[0] in self.half_types:
+            self.half_values.add(words[1])
+        if (code == _EXTENDED and words[0] in self.half_types) or (
+            code in _CLASSIFYING and not self.half_values.isdisjoint(words[2:])
+        ):
+            self.callers_of_half_built_ins.add(function)
 
     def imports_of(self, function: int) -> list[str]:
+        return sorted(self.imports[one] for one in self.reached(function) if one in self.imports)
+
+    def reached(self, function: int) -> set[int]:
         reached, waiting = {function}, [function]
         while waiting:
             new = self.callees[waiting.pop()] - reached
             reached |= new
             waiting += new
-        return sorted(self.imports[one] for one in reached if one in self.imports)
+        return reached
 
 
 def undefined_symbols(program: bytes, library: bytes, from_the_driver: str) -> str:
@@ -42,6 +63,16 @@ def undefined_symbols(program: bytes, library: bytes, from_the_driver: str) -> s
         for name in module.imports_of(function)
         if name not in defined and not re.fullmatch(from_the_driver, name)
     )
+
+
+def kernels_with_half_built_ins(program: bytes) -> list[str]:
+    """Only a driver with OpenCL's extension cl_khr_fp16 can link these."""
+    return [
+        kernel
+        for module in _modules(program)
+        for kernel, function in module.kernels.items()
+        if not module.callers_of_half_built_ins.isdisjoint(module.reached(function))
+    ]
 
 
 def _modules(binary: bytes) -> Iterator[_Module]:
@@ -58,6 +89,7 @@ def _modules(binary: bytes) -> Iterator[_Module]:
                 function = words[1]
             elif code == _CALL:
                 module.callees[function].add(words[2])
+            module.note_halves(function, code, words)
         yield module
 
 

@@ -16,6 +16,8 @@ LANGUAGE = device_model.LANGUAGE
 SETUP = "setup"
 """The unit, and the subject, of the harness's own questions."""
 CONTROL = f"{SETUP}/computes"
+HALF_TRIAL = f"{SETUP}/halves"
+"""A unit of its own, since a driver that refuses its kernel refuses all others with it."""
 
 HipVersion = Annotated[str, Meta(pattern=r"^\d+(\.\d+)*$")]
 Needs = Literal["device", "two-devices", "no-device", "nothing"]

@@ -17,6 +17,10 @@ _KERNEL = """__global__ void call(TrialSlot* memory) {{
   sign_off(memory);
 }}
 """
+_NEVER_LAUNCHED = """__global__ void hold(TrialSlot* memory{}) {{
+  {}
+}}
+"""
 _CODE = """const TrialRun trial(call);
 OBSERVE(status, trial.status);
 OBSERVE(reached_its_end, trial.reached_its_end);
@@ -43,11 +47,15 @@ def unit_of(name: Name, overload: Overload) -> str:
 
 def _written(name: Name, overload: Overload) -> Written:
     signature = f"{name.name}({', '.join(overload.parameters)})"
+    held = ""
     if not overload.returns:
         does, statement = "uses it", f"keep(memory, sizeof({name.qualified}));"
         signature = f"The type {name.name}"
     elif fits(name.name, rules().not_executed):
-        does, statement = "holds a call of it", f"if (never(memory)) {_call(name, overload)}"
+        does, statement = "stands beside one that calls it", ""
+        passed = (one for one in overload.parameters if one in rules().passed_to_the_kernel)
+        parameters = "".join(f", {one} {rules().made_by[one]}" for one in passed)
+        held = _NEVER_LAUNCHED.format(parameters, _call(name, overload))
     else:
         does, statement = "calls it", _call(name, overload)
     return Written(
@@ -58,17 +66,19 @@ def _written(name: Name, overload: Overload) -> Written:
         source=_SOURCE,
         headers=tuple(filter(None, [overload.header])),
         defines=tuple(filter(None, [overload.macro])),
-        globals=_KERNEL.format(statement),
+        globals=held + _KERNEL.format(statement),
         code=_CODE,
         expect={"status": "hipSuccess", "reached_its_end": True},
     )
 
 
 def _call(name: Name, overload: Overload) -> str:
-    form = next((one for key, one in rules().called_as.items() if fits(name.name, [key])), "{name}")
-    arguments = (
+    case_id = f"{name.name}/{overload.case_name}"
+    forms = (one for key, one in rules().called_as.items() if fits(case_id, [key]))
+    arguments = [
         rules().made_by.get(type_, f"argument<{type_}>(memory, {position})")
         for position, type_ in enumerate(overload.parameters)
-    )
-    call = f"{form.format(name=name.qualified)}({', '.join(arguments)})"
+    ]
+    form = next(forms, "{name}({all})")
+    call = form.format(*arguments, name=name.qualified, all=", ".join(arguments))
     return f"{call};" if overload.returns.endswith("void") else f"keep(memory, {call});"

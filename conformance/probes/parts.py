@@ -36,8 +36,9 @@ def recipe_of(case: Case, toolchain: Toolchain, flags: Sequence[str]) -> Recipe:
     if case.linked_as == "objects":
         return Recipe(sources, relocating, (), (*relocating, *objects), without)
     if case.linked_as == "static-library":
+        # By its name, since some versions of hipcc move -l in front of the objects.
         archive = ("ar", "rcs", _ARCHIVE, *objects)
-        return Recipe(sources, relocating, (archive,), (*relocating, "-L.", "-lparts"), without)
+        return Recipe(sources, relocating, (archive,), (*relocating, _ARCHIVE), without)
     usual = [flag for flag in toolchain.libraries if flag not in without]
     shared = (*toolchain.link, *flags, *relocating, *builds.shared, *objects, *usual, "-o", LIBRARY)
     reach = ("-L.", "-lparts") if case.linked_as == "shared-library" else ("-ldl",)

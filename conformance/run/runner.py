@@ -9,7 +9,7 @@ from typing import Any
 
 from conformance import processes
 from conformance.build.model import Program, Programs, Settled, Unit
-from conformance.corpus.model import CONTROL, Case, Corpus
+from conformance.corpus.model import CONTROL, HALF_TRIAL, Case, Corpus
 from conformance.errors import UserError
 from conformance.results.baseline import Baseline
 from conformance.results.model import Result
@@ -24,6 +24,9 @@ from conformance.verdicts import DEATHS, Verdict
 
 _CANNOT_BE_SPLIT = Settled(
     Verdict.BLOCKED, "the driver cannot run this unit's kernels, and a bundle cannot be split"
+)
+_WITHOUT_HALVES = Settled(
+    Verdict.SKIPPED, "its kernel needs a built-in function on halves, and the driver has none"
 )
 _UNRESOLVED = Settled(Verdict.UNLINKED, "declared, but not in the library that is loaded")
 
@@ -85,6 +88,8 @@ class Runner:
         unit: Unit | None = self._unit(case.unit)
         while unit and case.id not in unit.settled:
             program = next(p for p in unit.programs if case.id in p.case_ids)
+            if self._lacks_halves_for(program):
+                return Judged(settled_result(case, _WITHOUT_HALVES))
             if not self.programs.was_split(program):
                 judged = self.station.alone(program, case, sabotage)
                 if not (is_surprise(judged) and self._is_unit_broken(program, case)):
@@ -121,6 +126,10 @@ class Runner:
                 self._finish(settled_result(case, unit.settled[case.id]))
         for program in unit.programs:
             own = [case for case in cases if case.id in program.case_ids]
+            if own and self._lacks_halves_for(program):
+                for case in own:
+                    self._finish(settled_result(case, _WITHOUT_HALVES))
+                continue
             if own and self.programs.was_split(program):
                 self._split(program, own)
                 continue
@@ -183,10 +192,18 @@ class Runner:
         """One kernel that the driver cannot compile breaks the others, the control kernel too."""
         if not case.has_kernels or len(program.case_ids) == 1 or case.architectures:
             return False
+        return self._fails_the_control(program, case.id)
+
+    def _lacks_halves_for(self, program: Program) -> bool:
+        """One trial answers for all such kernels, each of which would otherwise cost a split."""
+        trials = self._unit(HALF_TRIAL).programs if program.needs_half_built_ins else ()
+        return any(self._fails_the_control(trial, HALF_TRIAL) for trial in trials)
+
+    def _fails_the_control(self, program: Program, case_id: str) -> bool:
         if program.path not in self._controls:
             judged = self.station.alone(program, self.corpus.setup[CONTROL])
             failed = is_surprise(judged) and judged.result.verdict is not Verdict.ERROR
-            self._controls[program.path] = failed and self._watch.works(case.id)
+            self._controls[program.path] = failed and self._watch.works(case_id)
         return self._controls[program.path]
 
     def _split(self, program: Program, cases: Sequence[Case]) -> None:

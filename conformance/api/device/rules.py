@@ -28,6 +28,7 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
     types: tuple[str, ...]
     described: tuple[str, ...]
     not_executed: tuple[str, ...]
+    passed_to_the_kernel: tuple[str, ...]
     compiled_apart: tuple[str, ...]
     areas: dict[str, str]
     template: tuple[Template, ...]
