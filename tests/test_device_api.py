@@ -1,6 +1,5 @@
 """The snapshots of the device API, and what the published runs say of its names."""
 
-
 from conformance.api.device import snapshots
 from conformance.api.device.model import is_device_area
 from conformance.corpus.departures import shipped_departures
