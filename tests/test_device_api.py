@@ -1,5 +1,7 @@
 """The snapshots of the device API, and what the published runs say of its names."""
 
+import pytest
+
 from conformance.api.device import snapshots
 from conformance.api.device.model import is_device_area
 from conformance.corpus.departures import shipped_departures
@@ -57,3 +59,20 @@ def test_each_departure_names_cases_of_the_device_api(corpus):
     named = [one for group in groups for one in group.cases]
     assert len(named) == len(set(named))
     assert not [one for one in named if not is_device_area(corpus.cases[one].area)]
+
+
+@pytest.mark.parametrize(
+    ("case_id", "verdict"),
+    [
+        ("assert/writes-to-standard-error", "fail"),
+        ("hip_bf16.h/links-from-two-files", "build-error"),
+        ("__clz/matches-the-host", "fail"),
+        ("relocatable-device-code/reaches-a-function/static-library", "fail"),
+        ("__shared__/is-one-block-through-callees", "build-error"),
+        ("__float2int_rn/rounds-as-named", "unlinked"),
+        ("__shfl/leaves-its-segment/int", "fail"),
+    ],
+)
+def test_a_fault_that_users_of_chipstar_met_has_a_case(corpus, case_id, verdict):
+    run = review(load_run(PUBLISHED_RUNS / "chipstar-pocl.json"), corpus).current
+    assert [result.verdict for result in run.results if result.id == case_id] == [verdict]
