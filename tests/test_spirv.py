@@ -70,7 +70,8 @@ def test_only_a_built_in_on_halves_needs_the_drivers_support_for_them():
     def holding(number, *instructions):
         return instruction(54, 90, number, 0, 92) + b"".join(instructions) + instruction(56)
 
-    names = ["fuses", "fuses_pairs", "asks_for_nan", "calls_one", "adds", "fuses_floats"]
+    names = ["fuses", "fuses_pairs", "asks_for_nan", "calls_one", "converts_a_pair"]
+    names += ["adds_and_converts_one", "fuses_floats"]
     program = [HEADING, *(kernel(number, name) for number, name in enumerate(names, start=1))]
     program += (
         instruction(22, half, 16),
@@ -82,7 +83,8 @@ def test_only_a_built_in_on_halves_needs_the_drivers_support_for_them():
         holding(2, instruction(12, pair, 31, 1, 26)),
         holding(3, instruction(61, half, 32, 80), instruction(156, boolean, 33, 32)),
         function(4, 1),
-        holding(5, instruction(129, half, 34, 32, 32)),
-        holding(6, instruction(12, single, 35, 1, 26), instruction(156, boolean, 36, 35)),
+        holding(5, instruction(112, pair, 37, 81)),
+        holding(6, instruction(129, half, 34, 32, 32), instruction(112, half, 38, 82)),
+        holding(7, instruction(12, single, 35, 1, 26), instruction(156, boolean, 36, 35)),
     ]
-    assert kernels_with_half_built_ins(b"".join(program)) == names[:4]
+    assert kernels_with_half_built_ins(b"".join(program)) == names[:5]

@@ -5,13 +5,14 @@ struct alignas(64) TrialSlot {
   unsigned char bytes[64];
 };
 
-// A number is 1, which is a valid mask, width and count for a lone thread.
+// A number is 1, which is a valid mask, width and count for a lone thread. It is read in its own
+// type, since an optimiser that sees an integer go into exp2f calls ldexpf in its place.
 template <typename T>
 __device__ T argument(TrialSlot* memory, int position) {
   if constexpr (std::is_pointer_v<T>) {
     return reinterpret_cast<T>(memory[position].bytes);
   } else if constexpr (std::is_arithmetic_v<T>) {
-    return static_cast<T>(memory[position].bytes[0] + 1);
+    return static_cast<T>(*reinterpret_cast<const T*>(memory[position].bytes) + 1);
   } else {
     return *reinterpret_cast<const T*>(memory[position].bytes);
   }

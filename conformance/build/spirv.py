@@ -15,8 +15,9 @@ _HEADING_BYTES = 20
 _ENTRY_POINT, _FUNCTION, _FUNCTION_END, _CALL, _DECORATE = 15, 54, 56, 57, 71
 _LINKAGE, _IMPORT = 41, 1
 _EXTENDED, _FLOAT_TYPE, _VECTOR_TYPE = 12, 22, 23
-# From OpIsNan to OpUnordered. A driver makes a call of each, as it does of an extended instruction.
-_CLASSIFYING = range(156, 164)
+# A driver makes a call of an extended instruction, of those from OpIsNan to OpUnordered, and of a
+# conversion of a vector.
+_CLASSIFYING, _CONVERTING = range(156, 164), (109, 110, 111, 112, 115)
 
 
 @dataclass
@@ -27,18 +28,25 @@ class _Module:
     exports: set[str] = field(default_factory=set)
     half_types: set[int] = field(default_factory=set)
     half_values: set[int] = field(default_factory=set)
+    vector_types: set[int] = field(default_factory=set)
     callers_of_half_built_ins: set[int] = field(default_factory=set)
 
     def note_halves(self, function: int, code: int, words: tuple[int, ...]) -> None:
-        if (code == _FLOAT_TYPE and words[1] == 16) or (
-            code == _VECTOR_TYPE and words[1] in self.half_types
-        ):
+        if code == _FLOAT_TYPE and words[1] == 16:
             self.half_types.add(words[0])
+        elif code == _VECTOR_TYPE:
+            self.vector_types.add(words[0])
+            if words[1] in self.half_types:
+                self.half_types.add(words[0])
         elif function and len(words) > 1 and words[0] in self.half_types:
             self.half_values.add(words[1])
-        if (code == _EXTENDED and words[0] in self.half_types) or (
-            code in _CLASSIFYING and not self.half_values.isdisjoint(words[2:])
-        ):
+        if code == _EXTENDED:
+            operands = words[1:2]
+        elif code in _CLASSIFYING or (code in _CONVERTING and words[0] in self.vector_types):
+            operands = words[1:]
+        else:
+            return
+        if not self.half_values.isdisjoint(operands):
             self.callers_of_half_built_ins.add(function)
 
     def imports_of(self, function: int) -> list[str]:
