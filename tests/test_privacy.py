@@ -60,3 +60,8 @@ def test_a_pin_matches_its_value_whether_or_not_either_is_scrubbed(harness, log_
         write_baseline(pinned, path)
         assert [gate(run, read_baseline(path), strict=True).status for run in forms] == [0, 0]
     assert not diff(*forms).has_regressed
+
+
+@pytest.mark.parametrize("said", ["-I//opt/alice/include", "/opt//alice//include"])
+def test_a_doubled_slash_does_not_keep_a_path(said):
+    assert privacy.scrub(said) == ".../include"

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from conformance.data_files import CASES, PACKAGE, SHIMS
 from conformance.results.model import Event, Result, Run, Value
 
-_FOLDERS = re.compile(r"(?<![\w.:/])(?:-[IL])?/(?:[^\s/:'\"`(),;]+/)+")
+_FOLDERS = re.compile(r"(?<![\w.:/])(?:-[IL])?/+(?:[^\s/:'\"`(),;]+/+)+")
 _SHORTEST_NAME = 2
 _HIDDEN = "[private]"
 
