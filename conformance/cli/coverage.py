@@ -49,10 +49,10 @@ def command(
     depths = published_depths()
     noticed = covered(depths, corpus)
     groups = {"pass on a reference": set(noticed), "the workloads use": used & noticed.keys()}
-    for which, names in groups.items():
-        marks = [is_noticed for name in names for is_noticed in noticed[name].values()]
+    for which, group in groups.items():
+        marks = [is_noticed for name in group for is_noticed in noticed[name].values()]
         print(
-            f"{len(names)} functions that {which}: {sum(marks)} of {len(marks)} parameters covered"
+            f"{len(group)} functions that {which}: {sum(marks)} of {len(marks)} parameters covered"
         )
     if verbose:
         print(*(f"uncovered: {line}" for line in uncovered(depths, corpus)), sep="\n")
