@@ -76,3 +76,9 @@ def test_each_departure_names_cases_of_the_device_api(corpus):
 def test_a_fault_that_users_of_chipstar_met_has_a_case(corpus, case_id, verdict):
     run = review(load_run(PUBLISHED_RUNS / "chipstar-pocl.json"), corpus).current
     assert [result.verdict for result in run.results if result.id == case_id] == [verdict]
+
+
+def test_coverage_names_the_device_names_that_have_no_effect_case(harness):
+    said = harness.command("coverage", "--verbose").stdout
+    assert "untested: texCubemap: only its presence is asked" in said
+    assert "untested: sinf:" not in said

@@ -41,7 +41,9 @@ def test_it_opens_with_the_workloads_and_says_what_was_not_measured(page):
     page.goto(PUBLISHED)
     expect(page.locator("h2").first).to_have_text("Will it run?")
     expect(page.locator("main")).to_contain_text("No AMD or Intel GPU was measured")
-    expect(page.locator("#score-table .total")).to_contain_text("no score: no device")
+    runtime, device_api = page.locator("#score-table .total").all()
+    expect(runtime).to_contain_text("no score: no device")
+    expect(device_api).to_contain_text("no score: not measured")
     page.locator("#workload-table tr", has_text="upcxx").get_by_text("blocked").first.click()
     expect(page.locator("#detail")).to_contain_text("blocked: ")
 
