@@ -56,7 +56,14 @@ def not_compiling(harness, shim):
 
 @pytest.mark.exhaustive
 def test_every_case_compiles_with_rocm(harness, rocm):
-    assert not_compiling(harness, ROCM) == set()
+    # ROCm 5.2 lacks members of the groups, and the image instructions for this architecture.
+    groups = {"thread_block", "thread_block_tile", "tiled_partition", "coalesced_group"}
+    instructions = {
+        "tex1DLod", "tex2DLod", "tex3DLod", "texCubemapLod", "texCubemapLayeredLod", "tex1DGrad",
+        "tex2DGrad", "tex3DGrad", "tex1DLayeredGrad", "tex2DLayeredGrad", "tex2Dgather",
+    }  # fmt: skip
+    wrong_templates = {"tex2DLayered", "surfCubemapLayeredwrite"}
+    assert not_compiling(harness, ROCM) == groups | instructions | wrong_templates
 
 
 @pytest.mark.exhaustive
