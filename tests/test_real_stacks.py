@@ -74,7 +74,8 @@ def test_every_case_compiles_over_cuda(harness, cuda):
     }  # fmt: skip
     wrong_template = {"hipOccupancyMaxPotentialBlockSizeWithFlags"}
     faults = VOTES_BEFORE_SM_70 | integers_for_pointers | wrong_template
-    assert not_compiling(harness, CUDA) == faults
+    without_operators = {"int2", "float4", "double3"}  # CUDA's vectors have none.
+    assert not_compiling(harness, CUDA) == faults | without_operators
 
 
 @pytest.mark.parametrize(
