@@ -128,6 +128,23 @@ def run(
     return Finished(process.wait(), output, timed_out.is_set())
 
 
+def run_in_our_place(command: Sequence[str], env: Mapping[str, str]) -> int:
+    """Runs a user's own command as a shell would, and gives its status, negative for a signal.
+
+    It has our streams, descriptors and process group, and what it leaves running stays.
+    """
+    with subprocess.Popen(command, env={**_environment(), **env}, close_fds=False) as process:
+        # The terminal sends its signals to the whole group, so those need no passing on.
+        before = {n: signal.signal(n, signal.SIG_IGN) for n in (signal.SIGINT, signal.SIGQUIT)}
+        for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2):
+            before[number] = signal.signal(number, lambda caught, _: process.send_signal(caught))
+        try:
+            return process.wait()
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
+
+
 def signal_group(process: subprocess.Popen[bytes], number: int) -> None:
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, number)

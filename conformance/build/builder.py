@@ -213,6 +213,7 @@ class Builder:
             library_hash=toolchain.library_hash,
             headers_hash=toolchain.headers_hash,
             model=definition.model,
+            macros=found.macros,
         )
         return Target(
             shim, found, definition.kernels, definition.devices, definition.hints, toolchain.env

@@ -68,6 +68,16 @@ class Compiler:
             ("object", key), lambda folder: self._compile(folder, name, source(), flags)
         )
 
+    def messages(self, source: str) -> str:
+        """What the compiler says of a source, with warnings on."""
+        with self.cache.scratch() as folder:
+            (folder / _UNIT).write_text(source, "utf-8")
+            flags = [*self.toolchain.plain_flags, "-std=c++17", "-c", _UNIT, "-o", "unit.o"]
+            command = [*self.toolchain.compile, *flags]
+            if (done := self._once(command, folder)).status != 0:
+                self._raise_for_trouble(command, done)
+            return done.output
+
     def program(
         self,
         key: object,

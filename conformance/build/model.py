@@ -4,7 +4,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from conformance.results.model import Shim
+from conformance.results.model import Macros, Shim
 from conformance.toolchain.definition import Devices, Hint
 from conformance.verdicts import Verdict
 
@@ -53,6 +53,7 @@ class Survey(Struct, frozen=True):
     """The public name behind each symbol that the headers rename."""
     links_program: str
     """Refers to every function that links."""
+    macros: dict[str, Macros] = {}
 
 
 class Target(Struct, frozen=True):

@@ -8,11 +8,13 @@ from functools import partial
 from msgspec.structs import replace
 
 from conformance.api import snapshots
+from conformance.api.macros import OF_VERSIONS
 from conformance.api.model import Api, Function, Version
 from conformance.api.owed import why_not_owed
 from conformance.build import messages
 from conformance.build.compiler import Built, Compiler
 from conformance.build.failure import machine_trouble
+from conformance.build.macros import platform_macros
 from conformance.build.model import Settled, Survey
 from conformance.cache import digest, tree_digests
 from conformance.data_files import SNAPSHOTS
@@ -23,7 +25,6 @@ from conformance.toolchain.locate import host_compiler
 from conformance.toolchain.model import Headers
 from conformance.verdicts import Verdict
 
-_VERSION_MACROS = ("HIP_VERSION_MAJOR", "HIP_VERSION_MINOR", "HIP_VERSION_PATCH")
 _LABEL_BYTES = 120
 _FORMS = ("own", "snapshot", "address", "anything")
 """Ways to refer to a function, best first. Only C++-only headers get past the first."""
@@ -37,7 +38,7 @@ def survey(compiler: Compiler) -> Survey:
 
 
 def hip_version(constants: dict[str, int]) -> Version:
-    return tuple(constants[name] for name in _VERSION_MACROS if name in constants)
+    return tuple(constants[name] for name in OF_VERSIONS if name in constants)
 
 
 def own_api(headers: Headers) -> Api:
@@ -67,7 +68,8 @@ def _survey(compiler: Compiler) -> Survey:
             excuse = "" if name in toolchain.implemented else "the model does not implement it"
         reason = f"not in the headers; not owed: {excuse}" if excuse else "not in the headers"
         settled[name] = Settled(Verdict.UNDECLARED, reason, owed=not excuse)
-    return Survey(constants, dict(sorted(settled.items())), symbols, str(program.program))
+    presence = dict(sorted(settled.items()))
+    return Survey(constants, presence, symbols, str(program.program), platform_macros(compiler))
 
 
 def _check_headers(compiler: Compiler) -> bool:
@@ -90,7 +92,7 @@ def _declared(compiler: Compiler, has_rtc: bool) -> tuple[list[str], dict[str, i
     from conformance.probes import render
 
     functions = list(snapshots.functions())
-    constants = [*snapshots.newest().status_names(), *_VERSION_MACROS]
+    constants = [*snapshots.newest().status_names(), *OF_VERSIONS]
     while True:
         source = partial(render.declarations, functions, constants, has_rtc)
         built = compiler.object_file(("declared", functions, constants, has_rtc), source)

@@ -32,7 +32,7 @@ def scan_elf(path: Path, usage: Usage) -> None:
     except (ELFError, ValueError, OverflowError, AssertionError, StopIteration) as error:
         raise UserError(f"{path}: a damaged ELF file ({error})", "build it again") from None
     usage.files += 1
-    usage.shows_constants = False
+    usage.shows_constants = usage.shows_constructs = False
     for symbol in imports:
         if symbol in _LAUNCH_SYMBOLS:
             usage.add(LAUNCH, "function", site)

@@ -8,6 +8,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from conformance.check.branches import Branches
+from conformance.check.usage import Guards
+
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _CHARACTER = r"'(?:[^'\\\n]++|\\.)*+'"
 _NUMBER = r"\d(?:'?\w|\.)*+"
@@ -23,8 +26,8 @@ def _c_lexer(name: str, plain_code: str) -> re.Pattern[str]:
     (?: //(?:[^\n\\]++|\\.)*+ | /\*.*?(?:\*/|\Z)
       | (?:\n|\A)[ \t]*+\#{_SPACE}(?:
             (?:include|import){_SPACE}[<"](?P<include>[^>"\n]*+)[>"]
-          | (?P<directive>(?:if|elif|else|endif)\w*+)
-          | (?:error|warning)\b[^\n]*+
+          | (?P<directive>(?:if|elif|else|endif|undef)\w*+)
+          | (?P<error>error\b[^\n]*+) | warning\b[^\n]*+
           | define{_SPACE}(?P<defined>\w++))
       | (?:u8|[uUL])?R"(?P<delimiter>[^\s()\\]{{0,16}})\(.*?(?:\)(?P=delimiter)"|\Z)
       | (?P<string>{_STRING}) | {_CHARACTER}
@@ -52,19 +55,18 @@ _CYTHON = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_CONDITION = re.compile(
-    rf"[ \t(]*+(?P<not>!)?[ \t]*+(?P<value>0|1|false|true)[uUlL]*\b[ \t)]*+{_SPACE}"
-    r"(?:$|//|(?P<and>&&)(?![^\n]*\|\|))",
-    re.MULTILINE,
-)
+_REST_OF_LINE = re.compile(r"(?:[^\n\\]++|\\.)*+", re.DOTALL)
+_GUARD_OF_A_HEADER = re.compile(r"\s*(\w+)[^\n]*\n\s*#\s*define\s+\1\b")
 
 
 class Token(NamedTuple):
     kind: str
-    """`name`, `string`, `include`, `defined` or `launch`."""
+    """`name`, `string`, `include`, `defined`, `launch`, `error`, or `chain` for an `#if` whose
+    every branch is for some platform. The guards of that say when no branch is taken."""
     text: str
     start: int
     end: int
+    guards: Guards = ()
 
 
 def is_found_anywhere(name: str) -> bool:
@@ -78,45 +80,43 @@ def cython_tokens(source: str) -> Iterator[Token]:
             yield Token(kind, found[kind], *found.span(kind))
 
 
-def c_tokens(source: str) -> Iterator[Token]:
+def c_tokens(source: str, branches: Branches | None = None) -> Iterator[Token]:
     """Leaves out what `#if 0` and its kin rule out. Any other condition may hold."""
-    return _live_tokens(_C, source, 0)
+    return _live_tokens(_C, source, 0, branches or Branches())
 
 
-def all_c_tokens(source: str, start: int) -> Iterator[Token]:
+def all_c_tokens(source: str, start: int, branches: Branches | None = None) -> Iterator[Token]:
     """Every name, brace and semicolon counts as a name, which is far slower."""
-    return _live_tokens(_ALL_OF_C, source, start)
+    return _live_tokens(_ALL_OF_C, source, start, branches or Branches())
 
 
-def _live_tokens(lexer: re.Pattern[str], source: str, start: int) -> Iterator[Token]:
-    branches = _Branches()
+def _live_tokens(
+    lexer: re.Pattern[str], source: str, start: int, branches: Branches
+) -> Iterator[Token]:
     for found in lexer.finditer(source, start):
         kind = found.lastgroup
         if kind == "directive":
-            branches.follow(found[kind], _CONDITION.match(source, found.end()))
+            yield from _follow(found, branches)
         elif kind and kind != "delimiter" and branches.are_live:
-            yield Token(kind, found[kind], *found.span(kind))
+            if kind == "defined":
+                branches.define(found[kind], _rest_of_line(found))
+            yield Token(kind, found[kind], *found.span(kind), branches.guards)
 
 
-class _Branches:
-    def __init__(self) -> None:
-        self._open: list[tuple[bool, bool]] = []
-        """For each conditional: is this branch live, and has one surely been taken?"""
-        self.are_live = True
-
-    def follow(self, directive: str, condition: re.Match[str] | None) -> None:
-        truth = _truth(condition) if directive in ("if", "elif") else None
-        if directive.startswith("if"):
-            self._open.append((truth is not False, truth is True))
-        elif self._open:
-            _, was_taken = self._open.pop()
-            if directive != "endif":
-                self._open.append((not was_taken and truth is not False, was_taken or bool(truth)))
-        self.are_live = all(is_live for is_live, _ in self._open)
+def _follow(found: re.Match[str], branches: Branches) -> Iterator[Token]:
+    directive, text = found["directive"], _rest_of_line(found)
+    if directive == "ifndef" and _GUARD_OF_A_HEADER.match(found.string, found.end()):
+        branches.open("if", "1", found.end())
+    elif directive.startswith("if"):
+        branches.open(directive, text, found.end())
+    elif directive.startswith("el"):
+        branches.turn(directive, text)
+    elif directive == "undef":
+        branches.undefine(text.strip())
+    elif (chain := branches.close()) and branches.are_live:
+        yield Token("chain", "", chain[0], chain[0], chain[1])
 
 
-def _truth(condition: re.Match[str] | None) -> bool | None:
-    if condition is None:
-        return None
-    truth = (condition["value"] in ("1", "true")) != bool(condition["not"])
-    return None if truth and condition["and"] else truth
+def _rest_of_line(found: re.Match[str]) -> str:
+    rest = _REST_OF_LINE.match(found.string, found.end())
+    return rest[0] if rest else ""

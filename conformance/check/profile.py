@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from conformance import files
 from conformance.check import names
-from conformance.check.usage import Kind, Site, Usage
+from conformance.check.usage import Kind, Site, Usage, Way
+from conformance.corpus import conditions
 from conformance.data_files import PROFILES
 from conformance.errors import UserError, suggestion
 from conformance.selection import Selected
@@ -26,6 +27,11 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     behaviours: tuple[str, ...] = ()
     constants: tuple[str, ...] = ()
     unresolved: tuple[str, ...] = ()
+    traced: bool = False
+    constructs: tuple[str, ...] = ()
+    errors: dict[str, tuple[str, ...]] = {}
+    calls: dict[str, tuple[dict[str, str], ...]] = {}
+    """For a function, the conditions of each way in which it is called."""
 
     @property
     def subjects(self) -> tuple[str, ...]:
@@ -47,6 +53,14 @@ def read_profile(name_or_file: str) -> Profile:
     profile = files.convert(document, Profile, path)
     if not (profile.subjects or profile.behaviours):
         raise UserError(f"{path}: it needs nothing", "list some functions under 'required'")
+    for name in (profile.calls.keys() | profile.errors.keys()) - set(profile.subjects):
+        raise UserError(
+            f"{path}: it describes calls of {name!r:.60}, which it does not need",
+            "list that under 'required' or 'optional', or take it out of [calls] and [errors]",
+        )
+    for name, ways in profile.calls.items():
+        for known in ways:
+            conditions.check(known, f"{path}: calls of {name}")
     return profile
 
 
@@ -78,20 +92,24 @@ def needed_by(profile: Profile, everything: list[Selected]) -> list[Selected]:
 
 
 def usage_of(profile: Profile) -> Usage:
-    usage, site = Usage(behaviours=profile.behaviours), Site(profile.name)
+    usage, site = Usage(behaviours=profile.behaviours, is_traced=profile.traced), Site(profile.name)
     listed: dict[Kind, tuple[str, ...]] = {
         "header": tuple(name.removeprefix("hip/") for name in profile.headers),
         "function": (*profile.required, *profile.optional),
         "constant": profile.constants,
+        "construct": profile.constructs,
     }
     for kind, own in listed.items():
         for name in own:
-            usage.add(name, kind, site)
+            for known in profile.calls.get(name) or [{}]:
+                usage.add(name, kind, site, Way.under(known))
+            usage.uses[name].errors.update(profile.errors.get(name, ()))
     for name in set(profile.optional) - set(profile.required):
         usage.uses[name].is_optional = True
     for what in profile.unresolved:
         usage.cannot_resolve(site, what)
-    usage.shows_constants = bool(profile.constants)
+    usage.shows_constants = profile.traced or bool(profile.constants)
+    usage.shows_constructs = bool(profile.constructs)
     return usage
 
 
@@ -111,13 +129,33 @@ def format_profile(usage: Usage, name: str, source: str) -> str:
             'Cases that it relies on, such as "hipMalloc/oversized-request": a fault blocks it.',
         ),
         "constants": (usage.named("constant"), "The codes and flags that it names."),
-        "unresolved": ([f"{s}: {what}" for s, what in usage.unresolved], "What the scan missed."),
+        "constructs": (usage.named("construct"), "What else its source has that can matter."),
+        "unresolved": (
+            [
+                what if site.file in ("", name) else f"{site}: {what}"
+                for site, what in usage.unresolved
+            ],
+            "What is known to be missing here.",
+        ),
     }
     document = tomlkit.document()
     document.update({"format": PROFILE_FORMAT, "name": name, "source": one_line(source)})
+    if usage.is_traced:
+        document["traced"] = True
     for key, (items, comment) in lists.items():
         document.add(tomlkit.nl())
         if comment:
             document.add(tomlkit.comment(comment))
         document[key] = tomlkit.item([one_line(item) for item in items]).multiline(True)
+    if errors := {f: sorted(usage.uses[f].errors) for f in functions if usage.uses[f].errors}:
+        document["errors"] = errors
+    calls = tomlkit.table()
+    for function in functions:
+        ways = sorted({way.conditions for way in usage.uses[function].ways})
+        if any(ways):
+            calls[function] = rows = tomlkit.array().multiline(True)
+            for known in ways:
+                rows.append(row := tomlkit.inline_table())
+                row.update(known)
+    document["calls"] = calls
     return tomlkit.dumps(document)

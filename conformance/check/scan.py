@@ -80,12 +80,12 @@ class _Scanner:
                     yield path
             waiting += [path for path in reversed(folders) if path.name not in _NOT_SOURCE]
 
-    def _source(self, path: Path) -> list[str]:
+    def _source(self, path: Path, defined: dict[str, str] | None = None) -> list[str]:
         try:
             if not (self._is_new(path) and path.is_file()):
                 return []
             if path.suffix not in GENERATOR_SUFFIXES:
-                return scan_source(path, self.usage, self._language)
+                return scan_source(path, self.usage, self._language, defined)
             scan_generator(path, self.usage)
         except OSError as error:
             self.usage.cannot_resolve(Site(str(path)), f"not read: {error.strerror}")
@@ -96,11 +96,14 @@ class _Scanner:
         document = files.parse_json(files.read_text(path, 4 * files.MOST_RUN_BYTES), path)
         for entry in files.convert(document, list[_Command], path):
             folder = path.parent / entry.directory
-            search = [folder / name for name in _include_folders(entry, path)]
+            words = _words(entry, path)
+            search = [folder / name for name in _values(words, "-I", "-iquote")]
+            macros = (f"{one}=1".split("=") for one in _values(words, "-D"))
+            defined = {name: value for name, value, *_ in macros}
             waiting = [folder / entry.file]
             while waiting:
                 source = Path(os.path.normpath(waiting.pop()))
-                for name in self._source(source):
+                for name in self._source(source, defined):
                     candidates = (base / name for base in (source.parent, *search))
                     waiting += [c for c in candidates if os.path.isfile(c)][:1]  # noqa: PTH113
 
@@ -120,14 +123,17 @@ def _may_be_folder(path: Path) -> bool:
         return True
 
 
-def _include_folders(entry: _Command, database: Path) -> list[str]:
+def _words(entry: _Command, database: Path) -> list[str]:
     try:
-        words = entry.arguments or shlex.split(entry.command)
+        return entry.arguments or shlex.split(entry.command)
     except ValueError as error:
         raise UserError(f"{database}: {entry.file}: {error}", "generate it again") from None
+
+
+def _values(words: list[str], *flags: str) -> list[str]:
     return [
         word.removeprefix(flag) or following
         for word, following in zip(words, [*words[1:], ""], strict=False)
-        for flag in ("-I", "-iquote")
+        for flag in flags
         if word.startswith(flag)
     ]

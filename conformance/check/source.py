@@ -2,11 +2,13 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 
-from conformance.check import kernels, lexer, names
-from conformance.check.usage import Site, Usage
+from conformance.check import calls, constructs, guards, kernels, lexer, names, operands
+from conformance.check.branches import Branches
+from conformance.check.usage import Guards, Kind, Site, Usage, Way
 from conformance.corpus.model import LAUNCH
 
 CYTHON_SUFFIXES = {".pyx", ".pxd", ".pxi"}
@@ -29,41 +31,22 @@ def source_suffix(path: Path) -> str:
     return suffix if suffix in C_SUFFIXES or suffix in CYTHON_SUFFIXES else ""
 
 
-def scan_source(path: Path, usage: Usage, language: frozenset[str]) -> list[str]:
-    """Adds to `usage`, and gives the other headers that the file includes."""
+def scan_source(
+    path: Path, usage: Usage, language: frozenset[str], defined: Mapping[str, str] | None = None
+) -> list[str]:
+    """Adds to `usage`, and gives the other headers that the file includes.
+
+    `defined` has the macros of the compiler's command line.
+    """
     text = _decoded(path.read_bytes())
     if text is None:
         return []
     usage.files += 1
-    is_cython = source_suffix(path) in CYTHON_SUFFIXES
+    for construct in constructs.anywhere_in(text):
+        usage.add(construct, "construct", Site(str(path)))
     if not _MAY_HOLD_HIP.search(text):
         return re.findall(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)', text, re.MULTILINE)
-    includes, lookup_end, function_end = [], -1, 0
-    tokens = lexer.cython_tokens(text) if is_cython else lexer.c_tokens(text)
-    mentions_hip = bool(re.search(r"\bhip[A-Z/r]|HIP|amdhip", text))
-    known = language if mentions_hip or path.suffix == ".hip" else frozenset()
-    file = str(path)
-    for token, line in _with_lines(tokens, text):
-        site = Site(file, line)
-        if token.kind == "include" and token.text.startswith("hip/"):
-            usage.add(token.text.removeprefix("hip/"), "header", site)
-        elif token.kind == "include":
-            includes.append(token.text)
-        elif token.kind == "launch" and (mentions_hip or path.suffix != ".cu"):
-            usage.add(LAUNCH, "function", site)
-        elif token.kind == "string" and token.start < lookup_end:
-            if found := names.classified(token.text[1:-1], frozenset()):
-                usage.add(*found, site)
-        elif token.kind == "name" and token.text in ("dlsym", "dlvsym") and mentions_hip:
-            usage.cannot_resolve(site, f"{token.text} may look up HIP functions by name")
-            lookup_end = token.end + _LOOKUP_REACH
-        elif token.kind == "name":
-            _add_name(token, text, site, usage, known, is_cython)
-            if known and token.text in kernels.DEVICE_QUALIFIERS and token.start >= function_end:
-                inner, function_end = kernels.names_in_function(text, token.start)
-                for name, own_line in _with_lines(inner, text, token.start, line):
-                    usage.add(name.text, "function", Site(file, own_line))
-    return includes
+    return _Reader(path, text, usage, language, Branches(defined)).read()
 
 
 def scan_generator(path: Path, usage: Usage) -> None:
@@ -76,27 +59,98 @@ def scan_generator(path: Path, usage: Usage) -> None:
             return
 
 
-def _add_name(
-    token: lexer.Token, text: str, site: Site, usage: Usage, known: frozenset[str], is_cython: bool
-) -> None:
-    before = text[max(0, token.start - 3) : token.start]
-    if _PASTED.match(text, token.end) or before.rstrip().endswith("##"):
-        if re.match(r"hip(?![a-z])|hiprtc", token.text):
-            usage.cannot_resolve(site, f"token pasting makes a name from {token.text}")
-    elif found := names.classified(token.text, known):
-        is_api = found[0] in names.functions()
-        is_own = _OWN_MEMBER.search(before) or _DEFINITION.match(text, token.end)
-        if is_cython or not (is_api and is_own):
-            usage.add(*found, site)
+class _Reader:
+    def __init__(
+        self, path: Path, text: str, usage: Usage, language: frozenset[str], branches: Branches
+    ) -> None:
+        self._file, self._text, self._usage, self._branches = str(path), text, usage, branches
+        self._is_cython = source_suffix(path) in CYTHON_SUFFIXES
+        self._mentions_hip = bool(re.search(r"\bhip[A-Z/r]|HIP|amdhip", text))
+        # A project may keep CUDA beside its HIP, and that is not for this shim to compile.
+        is_cuda = path.suffix == ".cu" or bool(re.search(r"\bcuda[A-Z]|<cuda[_.]", text))
+        self._is_hip = self._mentions_hip or path.suffix == ".hip" or not is_cuda
+        has_kernels = any(qualifier in text for qualifier in kernels.DEVICE_QUALIFIERS)
+        is_language = self._mentions_hip or path.suffix == ".hip" or (has_kernels and not is_cuda)
+        self._language = language if is_language else frozenset()
+        self._function = kernels.DeviceFunction()
+        self._lookup_end = -1
+        self._position, self._line = 0, 1
+
+    def read(self) -> list[str]:
+        text, includes = self._text, []
+        is_cython = self._is_cython
+        for token in (
+            lexer.cython_tokens(text) if is_cython else lexer.c_tokens(text, self._branches)
+        ):
+            if token.kind == "include" and token.text.startswith("hip/"):
+                self._add(token.text.removeprefix("hip/"), "header", token)
+            elif token.kind == "include":
+                includes.append(token.text)
+            elif token.kind == "launch" and self._is_hip:
+                self._add(LAUNCH, "function", token)
+            elif token.kind == "string" and token.start < self._lookup_end:
+                if found := names.classified(token.text[1:-1], frozenset()):
+                    self._add(*found, token)
+            elif token.kind == "chain" and self._is_hip:
+                self._add(constructs.NO_BRANCH, "construct", token)
+            elif token.kind == "error" and self._is_hip and _is_about_the_shim(token.guards):
+                self._add(constructs.ERROR, "construct", token)
+            elif token.kind == "name":
+                self._read_name(token)
+        return includes
+
+    def _read_name(self, token: lexer.Token) -> None:
+        text = self._text
+        before = text[max(0, token.start - 3) : token.start]
+        if token.text in ("dlsym", "dlvsym") and self._mentions_hip:
+            what = f"{token.text} may look up HIP functions by name"
+            self._usage.cannot_resolve(self._site(token), what)
+            self._lookup_end = token.end + _LOOKUP_REACH
+        elif _PASTED.match(text, token.end) or before.rstrip().endswith("##"):
+            if re.match(r"hip(?![a-z])|hiprtc", token.text):
+                what = f"token pasting makes a name from {token.text}"
+                self._usage.cannot_resolve(self._site(token), what)
+        elif found := names.classified(token.text, self._language):
+            is_own = _OWN_MEMBER.search(before) or _DEFINITION.match(text, token.end)
+            if self._is_cython or not (found[0] in names.functions() and is_own):
+                self._add(*found, token)
+        elif self._language and (construct := constructs.of_vendor_name(token.text)):
+            self._add(construct, "construct", token)
+        is_new_function = token.start >= self._function.end
+        if self._language and token.text in kernels.DEVICE_QUALIFIERS and is_new_function:
+            self._function = kernels.read_function(text, token.start, self._branches.fork())
+            for inner in self._function.names:
+                self._add(inner.text, "function" if inner.kind == "name" else "construct", inner)
+
+    def _add(self, name: str, kind: Kind, token: lexer.Token) -> None:
+        known = {}
+        if kind == "function" and token.kind == "name" and not self._is_cython:
+            if name in names.functions():
+                span = token.start, token.end
+                known = calls.conditions_of(name, self._text, span, self._allocated)
+            else:
+                known = kernels.conditions_of(token, self._text, self._function, self._aliases)
+        self._usage.add(name, kind, self._site(token), Way.under(known, token.guards))
+
+    def _site(self, token: lexer.Token) -> Site:
+        """Counts lines from the last token, which is near, and may lie ahead."""
+        low, high = sorted((self._position, token.start))
+        lines = self._text.count("\n", low, high)
+        self._line += lines if token.start > self._position else -lines
+        self._position = token.start
+        return Site(self._file, self._line)
+
+    @cached_property
+    def _allocated(self) -> dict[str, str]:
+        return calls.allocated_variables(self._text)
+
+    @cached_property
+    def _aliases(self) -> dict[str, str]:
+        return operands.aliases_in(self._text)
 
 
-def _with_lines(
-    tokens: Iterable[lexer.Token], text: str, position: int = 0, line: int = 1
-) -> Iterator[tuple[lexer.Token, int]]:
-    for token in tokens:
-        line += text.count("\n", position, token.start)
-        position = token.start
-        yield token, line
+def _is_about_the_shim(conditions: Guards) -> bool:
+    return any(guards.is_about_platforms(one) or "HIP_VERSION" in one for one in conditions)
 
 
 def _decoded(raw: bytes) -> str | None:

@@ -1,12 +1,16 @@
-"""The HIP that a project uses, and where."""
+"""The HIP that a project uses, where, and under which conditions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 MOST_SITES = 5
 MOST_UNRESOLVED = 200
 
-Kind = Literal["function", "header", "constant"]
+Kind = Literal["function", "header", "constant", "construct"]
+"""A construct is something in the source that has no name in HIP, such as inline assembly."""
+Guards = tuple[str, ...]
+"""The conditions of the `#if` branches around a place, all of which must hold."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,21 @@ class Site:
         return f"{self.file}:{self.line}" if self.line else self.file
 
 
+@dataclass(frozen=True)
+class Way:
+    """What some uses of a name have in common. A condition that it lacks is not known."""
+
+    conditions: tuple[tuple[str, str], ...] = ()
+    guards: Guards = ()
+
+    @staticmethod
+    def under(conditions: Mapping[str, str], guards: Guards = ()) -> "Way":
+        return Way(tuple(sorted(conditions.items())), guards)
+
+
+_ANY_WAY = Way()
+
+
 @dataclass
 class Use:
     """Only the first few sites are kept, so memory does not grow with the project."""
@@ -26,6 +45,11 @@ class Use:
     sites: list[Site] = field(default_factory=list)
     count: int = 0
     is_optional: bool = False
+    ways: dict[Way, list[Site]] = field(default_factory=dict)
+    errors: set[str] = field(default_factory=set)
+    """The codes that a traced program got from it, and survived."""
+    is_reached: bool = True
+    """False if the source has it, and the traced runs never called it."""
 
 
 @dataclass
@@ -38,12 +62,31 @@ class Usage:
     files: int = 0
     shows_constants: bool = True
     """False where flags and codes cannot be seen, as in a built program."""
+    shows_constructs: bool = True
+    """False where the source was not read."""
+    is_traced: bool = False
+    """The ways in which it calls the runtime were seen in a run."""
 
-    def add(self, name: str, kind: Kind, site: Site) -> None:
+    @property
+    def has_hip(self) -> bool:
+        """Any C++ has constructs."""
+        return bool(self.behaviours) or any(use.kind != "construct" for use in self.uses.values())
+
+    def add(self, name: str, kind: Kind, site: Site, way: Way = _ANY_WAY) -> None:
         use = self.uses.setdefault(name, Use(kind))
         use.count += 1
-        if len(use.sites) < MOST_SITES and site not in use.sites:
-            use.sites.append(site)
+        for sites in (use.sites, use.ways.setdefault(way, [])):
+            if len(sites) < MOST_SITES and site not in sites:
+                sites.append(site)
+
+    def take_in(self, other: "Usage") -> None:
+        for name, use in other.uses.items():
+            for way, sites in use.ways.items():
+                self.add(name, use.kind, sites[0], way)
+            self.uses[name].errors |= use.errors
+        known = {what for _, what in self.unresolved}
+        for site, what in (pair for pair in other.unresolved if pair[1] not in known):
+            self.cannot_resolve(site, what)
 
     def cannot_resolve(self, site: Site, what: str) -> None:
         self.unresolved_count += 1

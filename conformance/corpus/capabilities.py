@@ -13,6 +13,8 @@ from conformance.data_files import CASES
 
 CAPABILITIES_FILE = CASES / SETUP / "capabilities.toml"
 ANSWER = "answer"
+HALVES = "halves"
+"""A driver's built-in functions on halves. The built kernel shows the need, not the case's text."""
 
 
 class Capability(Struct, frozen=True, forbid_unknown_fields=True):

@@ -1,14 +1,15 @@
 """Works out from a case's code what it uses and observes, so that nobody lists it by hand."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import PurePosixPath
 
 import msgspec
 
-from conformance.api import snapshots
+from conformance.api import roles, snapshots
 from conformance.api.device import snapshots as device_snapshots
 from conformance.api.model import RTC_HEADER
 from conformance.corpus import capabilities, cpp, expectations, work
+from conformance.corpus.conditions import FLAGS
 from conformance.corpus.effects import LAST_ERROR_FUNCTIONS, effects
 from conformance.corpus.model import LAUNCH, Case, Written
 
@@ -46,6 +47,8 @@ def derive(
     given["edge"] = written.edge or any(map(expectations.demands_failure, written.expect.values()))
     if written.needs == "two-devices":
         given["conditions"] = written.conditions | {"devices": "two"}
+    if chosen := _constants_chosen(written, own_names):
+        given["conditions"] = {FLAGS: " ".join(chosen)} | given["conditions"]
     given["requires"] = tuple(sorted({*written.requires, *implied}))
     case = Case(
         **given,
@@ -61,6 +64,19 @@ def derive(
     )
     is_all_work, resting = work.rests_on_work(case, helpers)
     return msgspec.structs.replace(case, is_all_work=is_all_work, rests_on_work=tuple(resting))
+
+
+def _constants_chosen(written: Written, names: Collection[str]) -> list[str]:
+    """The attributes, limits and other values of enums that the case asks its function about."""
+    direction = roles.roles(written.function).get("direction")
+    parameters = known.parameters if (known := snapshots.functions().get(written.function)) else ()
+    return [
+        name
+        for position, values in roles.choices(written.function).items()
+        if position != direction and parameters[position].name != "flags"
+        for name in values
+        if name in names
+    ]
 
 
 def _helpers_behind(

@@ -6,8 +6,9 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from conformance.api.device import snapshots
-from conformance.api.device.model import LANGUAGE, Name, Overload
+from conformance.api.device.model import LANGUAGE, Name, Overload, plain_type
 from conformance.api.device.rules import RULES_FILE, fits, rules
+from conformance.corpus.conditions import TYPE
 from conformance.corpus.derive import derive
 from conformance.corpus.model import Case, Place, Written
 
@@ -58,12 +59,14 @@ def _written(name: Name, overload: Overload) -> Written:
         held = _NEVER_LAUNCHED.format(parameters, _call(name, overload))
     else:
         does, statement = "calls it", _call(name, overload)
+    deciding = name.deciding_position
     return Written(
         name=overload.case_name,
         function=name.name,
         claim=f"{signature} is declared, and a kernel that {does} loads and runs",
         basis="documented",
         source=_SOURCE,
+        conditions={} if deciding is None else {TYPE: plain_type(overload.parameters[deciding])},
         headers=tuple(filter(None, [overload.header])),
         defines=tuple(filter(None, [overload.macro])),
         globals=held + _KERNEL.format(statement),

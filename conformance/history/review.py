@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from conformance.corpus.capabilities import HALVES
 from conformance.corpus.load import listing
 from conformance.corpus.model import Case, Corpus
 from conformance.history.migrate import with_fingerprints
@@ -66,11 +67,8 @@ def review(run: Run, corpus: Corpus) -> Reviewed:
 
 
 def _is_current(result: Result, case: Case) -> bool:
-    if result.fingerprint != case.fingerprint or result.lacks not in (
-        "",
-        EXECUTION,
-        *case.requires,
-    ):
+    may_lack = ("", EXECUTION, HALVES, *case.requires)
+    if result.fingerprint != case.fingerprint or result.lacks not in may_lack:
         return False
     never_ran = result.verdict in _WITHOUT_EXPECTATIONS or (result.reason and not result.got)
     return result.expectations == case.expectations or (bool(never_ran) and not result.attempts)

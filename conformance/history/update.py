@@ -61,6 +61,8 @@ class Update:
         old = self._old
         was, now = asdict(old.shim), asdict(fresh.shim)
         names = [name for name in was if old.settings or name not in _LATER_FIELDS]
+        if not old.shim.macros:  # They were not always recorded.
+            names.remove("macros")
         flags = {"--no-device": "no_device", "--no-execution": "no_execution"}
         found = [
             *(f"shim's {name}" for name in names if was[name] != now[name]),

@@ -55,6 +55,10 @@ def declarations(functions: Iterable[str], constants: Iterable[str], has_rtc: bo
     return _render("declared.cpp.j2", functions=functions, constants=constants, has_rtc=has_rtc)
 
 
+def macros(names: Iterable[str]) -> str:
+    return _render("macros.cpp.j2", names=names)
+
+
 def links(calls: Iterable[tuple[Function, str]], has_rtc: bool) -> str:
     """Each function with the form of reference to make."""
     return _render("links.cpp.j2", calls=calls, has_rtc=has_rtc)

@@ -154,7 +154,10 @@ def build_table(
             for area, rows in areas.items()
             if (own := [row.name for row in rows if row.name in scored])
         },
-        [(p, [assess(usage_of(p), *one) for one in measured]) for p in shipped_profiles()],
+        [
+            (profile, [assess(usage_of(profile), *one, corpus.cases) for one in measured])
+            for profile in shipped_profiles()
+        ],
         confirmed_cases(
             [one.current for one in (*reviews, *(review(r, corpus) for r in evidence))]
         ),

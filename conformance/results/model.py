@@ -10,6 +10,8 @@ RUN_FORMAT = 1
 
 Basis = Literal["documented", "consensus", "unspecified"]
 Value = bool | int | float | str
+Macros = dict[str, str | None]
+"""None for one that was asked for, and is not defined."""
 
 EXECUTION = "execution"
 
@@ -163,6 +165,8 @@ class Shim(Struct, frozen=True, omit_defaults=True):
     """What in this build of the shim is not its makers' own."""
     capabilities: dict[str, bool] = {}
     """What the device said that it has and lacks. One that it did not answer is left out."""
+    macros: dict[str, Macros] = {}
+    """Those that tell platforms apart, as the `host` and the `device` are compiled."""
 
     @property
     def lacking(self) -> frozenset[str]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from conformance import processes
 from conformance.build.model import Program, Programs, Settled, Unit
+from conformance.corpus.capabilities import HALVES
 from conformance.corpus.model import CONTROL, HALF_TRIAL, Case, Corpus
 from conformance.errors import UserError
 from conformance.results.baseline import Baseline
@@ -26,7 +27,9 @@ _CANNOT_BE_SPLIT = Settled(
     Verdict.BLOCKED, "the driver cannot run this unit's kernels, and a bundle cannot be split"
 )
 _WITHOUT_HALVES = Settled(
-    Verdict.SKIPPED, "its kernel needs a built-in function on halves, and the driver has none"
+    Verdict.SKIPPED,
+    "its kernel needs a built-in function on halves, and the driver has none",
+    lacks=HALVES,
 )
 _UNRESOLVED = Settled(Verdict.UNLINKED, "declared, but not in the library that is loaded")
 

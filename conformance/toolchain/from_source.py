@@ -7,6 +7,7 @@ from pathlib import Path
 
 from conformance import processes
 from conformance.api import snapshots
+from conformance.api.declarations import declarations
 from conformance.cache import Cache, digest, tree_digests
 from conformance.data_files import SHIMS, SNAPSHOTS
 from conformance.errors import UserError, suggestion
@@ -70,13 +71,14 @@ def _render(folder: Path, into: Path, implemented: frozenset[str], faults: dict[
 
     api = snapshots.newest()
     functions = [function for function in api.functions if function.name in implemented]
+    facts = {"api": api, "types": declarations(api), "functions": functions, "faults": faults}
     templates = environment(folder / "templates")
     for name in templates.list_templates():
         path = into / name.removesuffix(".j2")
         if faults.get(path.name) != "missing":
             path.parent.mkdir(parents=True, exist_ok=True)
             template = templates.get_template(name)
-            path.write_text(template.render(api=api, functions=functions, faults=faults))
+            path.write_text(template.render(facts))
 
 
 def _run(command: list[str], folder: Path) -> None:

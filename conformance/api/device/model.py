@@ -39,10 +39,23 @@ class Name(Struct, frozen=True, omit_defaults=True):
     def qualified(self) -> str:
         return f"{self.scope}::{self.name}" if self.scope else self.name
 
+    @property
+    def deciding_position(self) -> int | None:
+        """That of the first parameter whose type tells its overloads apart."""
+        columns = zip(*(one.parameters for one in self.overloads), strict=False)
+        return next((i for i, types in enumerate(columns) if len(set(types)) > 1), None)
+
 
 class DeviceApi(Struct, frozen=True):
     version: str
     names: tuple[Name, ...]
+
+
+def plain_type(spelling: str) -> str:
+    """One spelling for each type, which also stands for a pointer to it: `unsigned long`."""
+    words = [word for word in re.findall(r"\w+", spelling) if word != "const"]
+    words = [word for word in words if word != "int" and (word != "signed" or "char" in words)]
+    return " ".join(sorted(words, key=lambda word: not word.endswith("signed"))) or "int"
 
 
 def is_device_area(area: str) -> bool:

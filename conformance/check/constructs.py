@@ -1,0 +1,64 @@
+"""What a source may hold that matters to a shim, and has no name in HIP's API."""
+
+import re
+
+from conformance.check import operands
+
+AMD_ASSEMBLY = "AMD assembly"
+AMD_BUILT_IN = "AMD built-in"
+PTX_ASSEMBLY = "PTX assembly"
+NVIDIA_BUILT_IN = "NVIDIA built-in"
+OTHER_ASSEMBLY = "inline assembly"
+NO_BRANCH = "#if for platforms"
+ERROR = "#error"
+DOUBLES_IN_KERNELS = "double in kernels"
+
+_THREADS = re.compile(r"thread\b(?<=::thread)|jthread|pthread_create|std::async|pragma omp")
+_DYNAMIC = r"(?:extern\s+(?:volatile\s+)?__shared__|HIP_DYNAMIC_SHARED)"
+_PIECES = re.compile(rf"{_DYNAMIC}|__global__|[{{}}]")
+_TEMPLATE = re.compile(r'\s*(?:(?:__)?volatile(?:__)?\s*)?\(\s*((?:"(?:[^"\\]|\\.)*"\s*)*)')
+_AMD_INSTRUCTION = re.compile(r"\b(?:[vs]|ds|buffer|global|flat)_[a-z]\w+")
+_PTX_INSTRUCTION = re.compile(r"\b[a-z]\w+\.[a-z]\w+|%%\w+")
+
+
+def anywhere_in(text: str) -> set[str]:
+    """Those for which it only matters whether the project has them at all."""
+    found = operands.types_named(text) | _of_dynamic_shared_memory(text)
+    return found | {"threads"} if _THREADS.search(text) else found
+
+
+def of_vendor_name(name: str) -> str:
+    if name.startswith(("__builtin_amdgcn_", "__ockl_")):
+        return AMD_BUILT_IN
+    return NVIDIA_BUILT_IN if name.startswith("__nvvm_") else ""
+
+
+def of_assembly(text: str, keyword_end: int) -> str:
+    """Empty for a statement without instructions, which only holds the optimiser back."""
+    found = _TEMPLATE.match(text, keyword_end)
+    if not found or (found[1] and not re.search(r"\w", found[1])):
+        return ""
+    if _AMD_INSTRUCTION.search(found[1]):
+        return AMD_ASSEMBLY
+    return PTX_ASSEMBLY if _PTX_INSTRUCTION.search(found[1]) else OTHER_ASSEMBLY
+
+
+def _of_dynamic_shared_memory(text: str) -> set[str]:
+    found: set[str] = set()
+    if "SHARED" not in text and "__shared__" not in text:
+        return found
+    depth, kernel_depth, arrays = 0, None, 0
+    for piece in _PIECES.findall(text):
+        if piece == "__global__":
+            kernel_depth, arrays = depth, 0
+        elif piece in ("{", "}"):
+            depth += 1 if piece == "{" else -1
+            kernel_depth = None if piece == "}" and depth == kernel_depth else kernel_depth
+        else:
+            arrays += 1
+            found.add("dynamic-shared")
+            if kernel_depth is None:
+                found |= {"dynamic-shared-in-callees", "several-dynamic-arrays"}
+            elif arrays > 1:
+                found.add("several-dynamic-arrays")
+    return found
