@@ -35,7 +35,7 @@ def triage(harness, traced_to, pin="fail: false"):
         (EMULATED, "untraced", "untraced", "at risk"),
         (EMULATED, "", "untraced", "at risk"),
         (Shim("chipstar", substituted="its headers"), "", "untraced", "at risk"),
-        (Shim("chipstar"), "driver", "driver", "not measured"),
+        (Shim("chipstar"), "driver", "driver", "at risk"),
         (Shim("chipstar"), "", "fail", "blocked"),
     ],
 )

@@ -3,6 +3,7 @@
 import re
 
 from conformance.check import operands
+from conformance.corpus.conditions import MEMBER, TYPE
 
 AMD_ASSEMBLY = "AMD assembly"
 AMD_BUILT_IN = "AMD built-in"
@@ -11,11 +12,18 @@ NVIDIA_BUILT_IN = "NVIDIA built-in"
 OTHER_ASSEMBLY = "inline assembly"
 NO_BRANCH = "#if for platforms"
 ERROR = "#error"
+LOCKSTEP = "lanes in lockstep"
+WARP_SIZE = "a warp size of"
+"""The number follows."""
 DOUBLES_IN_KERNELS = "double in kernels"
 
 _THREADS = re.compile(r"thread\b(?<=::thread)|jthread|pthread_create|std::async|pragma omp")
 _DYNAMIC = r"(?:extern\s+(?:volatile\s+)?__shared__|HIP_DYNAMIC_SHARED)"
 _PIECES = re.compile(rf"{_DYNAMIC}|__global__|[{{}}]")
+_MEMBER = re.compile(r"\.\s*(shfl\w*|ballot|any|all|match_\w+|meta_group_\w+)\s*\(")
+_WARP_SIZE = re.compile(
+    r"(?i:wa(?:rp|ve|vefront)_?size)\w*[ \t=(]+(16|32|64)[uU]?[ \t)]*(?:;|$|/)", re.M
+)
 _TEMPLATE = re.compile(r'\s*(?:(?:__)?volatile(?:__)?\s*)?\(\s*((?:"(?:[^"\\]|\\.)*"\s*)*)')
 _AMD_INSTRUCTION = re.compile(r"\b(?:[vs]|ds|buffer|global|flat)_[a-z]\w+")
 _PTX_INSTRUCTION = re.compile(r"\b[a-z]\w+\.[a-z]\w+|%%\w+")
@@ -23,8 +31,17 @@ _PTX_INSTRUCTION = re.compile(r"\b[a-z]\w+\.[a-z]\w+|%%\w+")
 
 def anywhere_in(text: str) -> set[str]:
     """Those for which it only matters whether the project has them at all."""
-    found = operands.types_named(text) | _of_dynamic_shared_memory(text)
+    found = {f"{TYPE} {name}" for name in operands.types_named(text)}
+    found |= _of_dynamic_shared_memory(text)
+    if "cooperative_groups" in text or "cg::" in text:
+        found |= {f"{MEMBER} {name}" for name in _MEMBER.findall(text)}
     return found | {"threads"} if _THREADS.search(text) else found
+
+
+def fixed_warp_size(text: str) -> re.Match[str] | None:
+    """A file that names several sizes chooses among them."""
+    found = list(_WARP_SIZE.finditer(text))
+    return found[0] if len({one[1] for one in found}) == 1 else None
 
 
 def of_vendor_name(name: str) -> str:

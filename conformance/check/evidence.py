@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from conformance.api.device.model import is_device_area
 from conformance.corpus import expectations
+from conformance.corpus.capabilities import HALVES
 from conformance.corpus.conditions import RELIANCE
 from conformance.corpus.model import Case
-from conformance.results.model import Result, Run
+from conformance.results.model import Result, Run, Value
 from conformance.results.triage import Elsewhere
 from conformance.verdicts import ABSENT, FAULTS, Verdict
 
@@ -40,20 +41,27 @@ class Evidence:
         """The cases of other functions in which it failed."""
         return [r for r in self._victims.get(function, []) if r.function != function]
 
+    def observed(self, case_id: str, name: str) -> Value | None:
+        return next((r.observed.get(name) for r in self.run.results if r.id == case_id), None)
+
     def as_charged(self, result: Result) -> Result:
-        """A fault that was traced to something else says nothing of the shim."""
+        """A fault of the emulator or of our build says nothing of what a project will meet."""
         if self._is_anothers(result):
             reason = f"went wrong through the {self.elsewhere[result.id]}, not the shim"
             return replace(result, verdict=Verdict.SKIPPED, reason=reason, blocked_by="")
+        if result.lacks == HALVES:
+            result = replace(result, verdict=Verdict.UNSUPPORTED)
         case = self._cases.get(result.id)
         is_outdated = case and case.conditions != result.conditions
         return replace(result, conditions=case.conditions) if case and is_outdated else result
 
     def doubts_about(self, fault: Result) -> list[str]:
         """Why it blocks no one."""
+        where = self.elsewhere.get(fault.id)
         doubts = {
             "it strikes, as it does now and then": fault.verdict is Verdict.FLAKY,
-            "it is the shim's fault (not traced to the shim)": fault.id in self.elsewhere,
+            "it is the shim's fault (not traced to the shim)": where is Elsewhere.UNTRACED,
+            "it runs on this driver, whose fault it is": where is Elsewhere.DRIVER,
         }
         return [words for words, applies in doubts.items() if applies]
 
@@ -70,7 +78,7 @@ class Evidence:
         return _CODE.findall(result.expected or str(case.expect if case else ""))
 
     def _is_anothers(self, result: Result) -> bool:
-        return self.elsewhere.get(result.id, Elsewhere.UNTRACED) is not Elsewhere.UNTRACED
+        return self.elsewhere.get(result.id) in (Elsewhere.EMULATOR, Elsewhere.BUILD)
 
 
 def is_fault(result: Result) -> bool:

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from conformance.api.device import snapshots
-from conformance.check import calls, constructs, lexer, operands
+from conformance.check import barriers, calls, constructs, lexer, operands
 from conformance.check.branches import Branches
+from conformance.corpus.conditions import TYPE
 
 DEVICE_QUALIFIERS = ("__global__", "__device__")
 
@@ -15,10 +16,13 @@ _FOREIGN = re.compile(r"(?:\.|->|(?<!\bstd)(?<!\bcg)(?<!\bcooperative_groups)(?<
 _REACH = 40
 _CALLED = re.compile(r"\s*(?:<[^(){};]*>\s*)?\(")
 _ASSEMBLY = ("asm", "__asm", "__asm__")
-_POINTER = re.compile(
-    r"[(,]\s*(?!\s|const\b)[\w:<> ]+?(?<!const )(?<!const)\*[\w\s*]*?\b(\w+)\s*(?=[,)])"
-)
-_STORE = re.compile(r"\s*(\[(?:[^\[\]]|\[[^\[\]]*\])*\][\w.]*)?\s*([-+*/|&^]?=(?!=)|\+\+|--)?")
+# The subjects of cases that are not named as the source names them.
+_SUBJECTS = {
+    "new": "new-and-delete",
+    "virtual": "classes",
+    "tiled_partition": "thread_block_tile",
+    "coalesced_threads": "coalesced_group",
+}
 
 
 @dataclass(frozen=True)
@@ -38,9 +42,13 @@ def read_function(text: str, start: int, branches: Branches | None = None) -> De
             continue
         depth += (token.text == "{") - (token.text == "}")
         if depth <= 0 and token.text in ("}", ";"):
+            if barriers.counts_on_lockstep(text[start : token.end]):
+                found.append(
+                    lexer.Token("construct", constructs.LOCKSTEP, start, start, token.guards)
+                )
             return DeviceFunction(start, token.end, tuple(found))
-        if construct := _construct(token, text, depth):
-            found.append(token._replace(kind="construct", text=construct))
+        if subject := _subject(token, text, depth):
+            found.append(subject)
         name = known.get(token.text)
         if name is None or lexer.is_found_anywhere(token.text):
             continue
@@ -69,32 +77,24 @@ def conditions_of(
     if position is not None and position < len(given) and is_within:
         before = text[function.start : token.start]
         if type_ := operands.type_of(given[position], before, aliases):
-            known["type"] = type_
+            known[TYPE] = type_
     if token.text.startswith("__shfl"):
         widths = given[len(name.overloads[0].parameters) - 1 :]
         if widths in ([], ["warpSize"]):
             known["lanes"] = "warp"
     elif token.text.startswith("__syncthreads") and is_within:
-        if not _may_share_global_memory(text[function.start : function.end]):
-            known["exchange"] = "shared-memory"
+        known |= barriers.conditions_at(
+            text[function.start : function.end], token.start - function.start
+        )
     return known
 
 
-def _construct(token: lexer.Token, text: str, depth: int) -> str:
-    if token.text in _ASSEMBLY and depth:
-        return constructs.of_assembly(text, token.end)
-    return constructs.DOUBLES_IN_KERNELS if token.text == "double" else ""
-
-
-def _may_share_global_memory(function: str) -> bool:
-    """It both writes and reads through one of its pointers, or hands one on."""
-    head, _, body = function.partition("{")
-    for pointer in _POINTER.findall(head):
-        is_read = is_written = False
-        for use in re.finditer(rf"\b{pointer}\b{_STORE.pattern}", body):
-            index, assignment = use.groups()
-            is_written |= not index or bool(assignment)
-            is_read |= not index or assignment != "="
-        if is_read and is_written:
-            return True
-    return False
+def _subject(token: lexer.Token, text: str, depth: int) -> lexer.Token | None:
+    """What a keyword or a type stands for."""
+    if token.text in _ASSEMBLY and depth and (kind := constructs.of_assembly(text, token.end)):
+        return token._replace(kind="construct", text=kind)
+    if token.text == "double":
+        return token._replace(kind="construct", text=constructs.DOUBLES_IN_KERNELS)
+    if token.text == "new" and _CALLED.match(text, token.end):
+        return token._replace(text="placement-new")
+    return token._replace(text=_SUBJECTS[token.text]) if token.text in _SUBJECTS else None

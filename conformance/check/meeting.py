@@ -59,13 +59,13 @@ class Meeting:
         return None if is_named else False
 
     def _may_have(self, name: str, value: str) -> bool:
-        signs = [value] if name == TYPE else conditions.signs_of(name, value)
+        signs = conditions.signs_of(name, value)
         return not signs or any(map(self._may_show, signs))
 
     def _may_show(self, sign: str) -> bool:
         usage = self._usage
         if not sign.startswith("hip"):
-            return not usage.shows_constructs or sign == "int" or sign in usage.uses
+            return not usage.shows_constructs or sign == f"{TYPE} int" or sign in usage.uses
         if sign in names.constants() and not usage.shows_constants:
             return True
         return bool(cpp.matching(self._hip_names, (sign,)))

@@ -17,6 +17,9 @@ _TAKEN_BY = {
     constructs.NVIDIA_BUILT_IN: "__CUDA_ARCH__",
     constructs.OTHER_ASSEMBLY: "",
 }
+_WARP_SIZE_CASE = "warpSize/has-this-many-lanes"
+_LOCKSTEP_CASE = "warpSize/lanes-keep-in-step"
+_ACROSS_A_WARP = ("__shfl", "__ballot", "__any", "__all", "__match", constructs.LOCKSTEP)
 
 
 def platform_findings(usage: Usage, found: Evidence) -> Iterator[Finding]:
@@ -26,6 +29,8 @@ def platform_findings(usage: Usage, found: Evidence) -> Iterator[Finding]:
             yield from _vendor_code(name, use, found)
         elif name in (constructs.NO_BRANCH, constructs.ERROR):
             yield from _dead_end(name, use, found)
+        elif name == constructs.LOCKSTEP or name.startswith(constructs.WARP_SIZE):
+            yield from _habit_of_warps(name, usage, found)
         elif name == constructs.DOUBLES_IN_KERNELS and "doubles" in found.run.shim.lacking:
             lacked = capabilities.every()["doubles"].description
             if calls := [(call, list[str]()) for call in compiled_calls(use, found)]:
@@ -49,6 +54,23 @@ def _vendor_code(name: str, use: Use, found: Evidence) -> Iterator[Finding]:
             "the shim compiles kernels for another target" if is_refused else "it is not portable"
         )
         yield finding_at(calls, name, "", what, use)
+
+
+def _habit_of_warps(name: str, usage: Usage, found: Evidence) -> Iterator[Finding]:
+    """HIP promises neither, so the device is not at fault, but the project may fail all the same."""
+    if name == constructs.LOCKSTEP:
+        case, what = _LOCKSTEP_CASE, "the lanes of a warp do not keep in step without a barrier"
+        differs = found.observed(case, "in_step") is False
+    else:
+        case, lanes = _WARP_SIZE_CASE, found.observed(_WARP_SIZE_CASE, "lanes")
+        what = f"the source has {name}, and the device's is {lanes}"
+        spans_warps = any(one.startswith(_ACROSS_A_WARP) for one in usage.uses)
+        differs = spans_warps and lanes is not None and name != f"{constructs.WARP_SIZE} {lanes}"
+    use = usage.uses[name]
+    if differs and (
+        calls := [(call, ["it counts on that"]) for call in compiled_calls(use, found)]
+    ):
+        yield finding_at(calls, name, case, what, use)
 
 
 def _dead_end(name: str, use: Use, found: Evidence) -> Iterator[Finding]:

@@ -97,6 +97,9 @@ class _Reader:
                 self._add(constructs.ERROR, "construct", token)
             elif token.kind == "name":
                 self._read_name(token)
+        if self._language and (fixed := constructs.fixed_warp_size(text)):
+            size = lexer.Token("construct", f"{constructs.WARP_SIZE} {fixed[1]}", *fixed.span())
+            self._add(size.text, "construct", size)
         return includes
 
     def _read_name(self, token: lexer.Token) -> None:

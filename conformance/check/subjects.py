@@ -10,7 +10,7 @@ from conformance.check.meeting import Meeting
 from conformance.check.usage import MOST_SITES, Site, Usage, Use
 from conformance.corpus import capabilities
 from conformance.corpus.conditions import RELIANCE, TYPE
-from conformance.results.model import EXECUTION, Result
+from conformance.results.model import Result
 from conformance.verdicts import ABSENT, Verdict
 
 
@@ -155,10 +155,9 @@ class Subject:
 
     def _of_what_was_not_run(self, faults: list[Result]) -> Iterator[Finding]:
         needed = capabilities.needed_by([self._name], [self._name])
-        lacking = [result for result in self._telling if result.lacks not in ("", EXECUTION)]
         if self._ever_works:
             return
-        if own := [r for r in lacking if r.lacks in needed or r.lacks == capabilities.HALVES]:
+        if own := [r for r in self._telling if r.lacks in needed]:
             yield self._everywhere(own[0].id, own[0].reason)
         elif not any(map(evidence.is_ordinary, faults)):
             cases = self._telling or [result for result in self._own if not result.is_presence]

@@ -17,7 +17,10 @@ FLAGS = "flags"
 """It has no table. Its value is the flag's own name, or the names of several."""
 TYPE = "type"
 """It has no table. Its value is the type that chooses an overload of a device function."""
+MEMBER = "member"
+"""It has no table. Its value is a method of a cooperative group."""
 RELIANCE = "reliance"
+_WITHOUT_TABLES = (FLAGS, TYPE, MEMBER)
 DRAWN = "drawn conditions"
 """The key under which a family's row has them. No template can name it."""
 
@@ -52,6 +55,8 @@ def in_words(name: str, value: str) -> str:
 
 def signs_of(name: str, value: str) -> list[str]:
     """A project that has none of these cannot meet the condition. Empty if any project can."""
+    if name in (TYPE, MEMBER):
+        return [f"{name} {value}"]
     row = tables().get(name, {}).get(value, {})
     is_plain = value == "device"  # It also comes from symbols, modules and other processes.
     return [] if is_plain else (row.get("made_by") or row.get("shown_by", "")).split()
@@ -89,13 +94,13 @@ def axis(text: str, place: str) -> list[dict[str, Any]]:
 
 def check(conditions: Mapping[str, str], place: str) -> None:
     for name, value in conditions.items():
-        if name not in (FLAGS, TYPE) and value not in (rows := _table(name, place)):
+        if name not in _WITHOUT_TABLES and value not in (rows := _table(name, place)):
             raise UserError(f"{place}: {name} cannot be {value!r:.60}", suggestion(value, rows))
 
 
 def _table(name: str, place: str) -> Rows:
     if name not in tables():
         raise UserError(
-            f"{place}: no condition {name!r:.60}", suggestion(name, [*tables(), FLAGS, TYPE])
+            f"{place}: no condition {name!r:.60}", suggestion(name, [*tables(), *_WITHOUT_TABLES])
         )
     return tables()[name]
