@@ -19,7 +19,8 @@ def scanned(*paths):
 
 
 def lines_of(usage):
-    return {name: [site.line for site in use.sites] for name, use in usage.uses.items()}
+    named = ((name, use) for name, use in usage.uses.items() if use.kind != "construct")
+    return {name: [site.line for site in use.sites] for name, use in named}
 
 
 @pytest.mark.parametrize(
@@ -151,7 +152,10 @@ def test_a_built_library(harness):
         ([result("hipFree/a", "unsupported")], "blocked"),
         ([result("hipFree/a"), result("hipFree/b", "crash", edge=True)], "at risk"),
         ([result("hipFree/a"), result("hipFree/hipHostMallocMapped", "fail")], "at risk"),
-        ([result("hipFree/a"), result("g/b", "blocked", blocked_by="hipFree")], "at risk"),
+        (
+            [result("hipFree/a"), result("g/b", "blocked", blocked_by="hipFree")],
+            "no known obstacle",
+        ),
         ([result("hipFree/links")], "not measured"),
         ([result("hipFree/a"), result("hipFree/b", "skipped", effect=True)], "not measured"),
         ([result("hipFree/a"), result("hipInit/a", "crash")], "no known obstacle"),

@@ -10,7 +10,7 @@ _ANSWER = re.compile(r"macro (host|device) (\w+) is <([^<>\"\n]*)>")
 
 
 def platform_macros(compiler: Compiler) -> dict[str, Macros]:
-    """For `host` and, if it compiles kernels apart, `device`. Empty if the compiler does not say."""
+    """For `host` and, if it compiles kernels apart, `device`. Empty if it does not say."""
     from conformance.probes import render
 
     defined: dict[str, dict[str, str]] = {}

@@ -16,7 +16,7 @@ def combined(source: Usage, profile: Usage) -> Usage:
         if read is None:
             uses[name] = use
         elif profile.is_traced or is_described:
-            ways = {way: read.sites for way in use.ways}
+            ways = dict.fromkeys(use.ways, read.sites)
             uses[name] = replace(use, sites=read.sites, count=read.count, ways=ways)
         else:
             uses[name] = replace(read, is_optional=use.is_optional)

@@ -41,7 +41,7 @@ def sides_of(shim: Shim) -> dict[str, Macros]:
 
 
 def unsettled(conditions: Iterable[str], sides: Iterable[Macros]) -> list[str] | None:
-    """Those that cannot be settled, on the side where they are fewest. None if no side gets here."""
+    """Those that stay open, on the side where they are fewest. None if no side gets here."""
     reached = []
     for side in sides:
         truths = {condition: truth(condition, side) for condition in conditions}

@@ -62,5 +62,5 @@ def _usual(spelling: str) -> str:
 def _any_type() -> re.Pattern[str]:
     overloads = (one for name in snapshots.names().values() for one in name.overloads)
     taken = {plain_type(parameter) for one in overloads for parameter in one.parameters}
-    named = {one for one in taken if one.isidentifier() and not re.fullmatch(_WORDS, one)}
+    named = {one for one in taken if one.isidentifier() and not re.fullmatch(f"{_WORDS}|void", one)}
     return re.compile(rf"\b(?:{'|'.join(sorted({*named, *_ALIASES}))}|{_ARITHMETIC})\b")

@@ -57,7 +57,7 @@ def _vendor_code(name: str, use: Use, found: Evidence) -> Iterator[Finding]:
 
 
 def _habit_of_warps(name: str, usage: Usage, found: Evidence) -> Iterator[Finding]:
-    """HIP promises neither, so the device is not at fault, but the project may fail all the same."""
+    """HIP promises neither, so the device is not at fault, but the project may still fail."""
     if name == constructs.LOCKSTEP:
         case, what = _LOCKSTEP_CASE, "the lanes of a warp do not keep in step without a barrier"
         differs = found.observed(case, "in_step") is False
@@ -80,7 +80,7 @@ def _dead_end(name: str, use: Use, found: Evidence) -> Iterator[Finding]:
         if reached := [(call, list[str]()) for call in calls if not call.doubts]:
             yield finding_at(reached, name, "", "the shim's macros lead here", use)
         return
-    # A chain may well have no branch for the host's side of a kernel, or for the device's of a call.
+    # A chain within a kernel needs no branch for the host, nor a host's for the device.
     sides = guards.sides_of(found.run.shim).values()
     ways = {
         way: sites

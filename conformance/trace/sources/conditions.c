@@ -87,7 +87,8 @@ const char* size_class(size_t bytes) {
 }
 
 const char* kind_of_stream(const void* stream, bool null_is_per_thread) {
-  if ((uintptr_t)stream == PER_THREAD_STREAM || (!stream && null_is_per_thread)) return "per-thread";
+  if ((uintptr_t)stream == PER_THREAD_STREAM || (!stream && null_is_per_thread))
+    return "per-thread";
   return (uintptr_t)stream <= LEGACY_STREAM ? "null" : find(&streams, stream).kind;
 }
 
