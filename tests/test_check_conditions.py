@@ -75,10 +75,12 @@ def test_a_trace_settles_what_the_source_leaves_open(source, memory, outlook):
     ("fault", "outlook"),
     [(("hipInit/a", "crash"), CLEAR), (("hipInit/links", "unlinked"), BLOCKED)],
 )
-def test_what_a_trace_never_reached_need_only_link(source, fault, outlook):
+def test_what_a_trace_never_reached_need_only_link(source, harness, fault, outlook):
     traced = usage_of(Profile(required=("hipFree",), traced=True))
     usage = combined(source("hipFree(p); hipInit(0);"), traced)
-    assert assess(usage, run_of(result("hipFree/a"), result(*fault))).outlook == outlook
+    saved = usage_of(read_profile(str(harness.write("p.toml", format_profile(usage, "p", "")))))
+    run = run_of(result("hipFree/a"), result(*fault))
+    assert assess(usage, run).outlook == assess(saved, run).outlook == outlook
 
 
 def test_a_flag_that_cannot_be_seen_is_only_a_risk(source):
@@ -97,6 +99,13 @@ def test_an_invalid_call_matters_to_those_who_ask_or_name_its_code(source):
     assert (assess(plain, run).outlook, assess(plain, run).invalid_calls) == (CLEAR, 1)
     assert assess(plain, run, invalid_calls=True).outlook == AT_RISK
     assert assess(source("hipFree(p) == hipErrorInvalidValue;"), run).outlook == AT_RISK
+
+
+@pytest.mark.parametrize(("size", "outlook", "notes"), [("n", CLEAR, 1), ("0", AT_RISK, 0)])
+def test_a_fault_with_no_bytes_is_a_note_unless_the_size_is_known(source, size, outlook, notes):
+    empty = result("hipMemset/empty", "fail", edge=True, conditions={"size": "zero"})
+    answer = assess(source(f"hipMemset(p, 1, {size});"), run_of(result("hipMemset/a"), empty))
+    assert (answer.outlook, len(answer.notes)) == (outlook, notes)
 
 
 def test_a_lacking_capability_blocks_whoever_needs_it(source):
@@ -200,6 +209,14 @@ def test_a_saved_profile_keeps_the_conditions(source, harness):
     usage = source("hipHostMalloc(&h, 8); hipMemset(h, 0, 8);")
     saved = read_profile(str(harness.write("p.toml", format_profile(usage, "p", ""))))
     assert assess(usage_of(saved), PINNED_FAILS).outlook == BLOCKED
+
+
+def test_a_saved_profile_keeps_the_branches(source, harness):
+    usage = source("#if HIP_VERSION_MAJOR > 6\nhipFree(p);\n#endif")
+    saved = usage_of(read_profile(str(harness.write("p.toml", format_profile(usage, "p", "")))))
+    for version, outlook in (("6.0.0", CLEAR), ("7.0.0", BLOCKED)):
+        run = run_of(result("hipFree/links", "unlinked"), shim=Shim("test", hip_version=version))
+        assert assess(saved, run).outlook == outlook
 
 
 @pytest.mark.parametrize(

@@ -56,11 +56,13 @@ def conditions_of(
     if (given := arguments(text, span[1])) is None:
         return {}
     before = _LINE_COMMENT.sub("", text[max(0, span[0] - _REACH // 4) : span[0]])
-    known = {"status": "ignored" if _STATEMENT_START.search(before) else "checked"}
+    known = {"status": "ignored"} if _STATEMENT_START.search(before) else {}
     for role, position in roles.roles(function).items():
         argument = given[position] if position < len(given) else "0"
         if role == "stream" and argument in _NOTHING:
             known[role] = "null"
+        elif role == "size" and argument == "0" and position < len(given):
+            known[role] = "zero"
         elif role in ("memory", "source", "destination"):
             known = _with_memory(known, role, argument, allocated)
     flags = _flags(function, given)

@@ -29,10 +29,12 @@ _AMD_INSTRUCTION = re.compile(r"\b(?:[vs]|ds|buffer|global|flat)_[a-z]\w+")
 _PTX_INSTRUCTION = re.compile(r"\b[a-z]\w+\.[a-z]\w+|%%\w+")
 
 
-def anywhere_in(text: str) -> set[str]:
+def anywhere_in(text: str, suffix: str) -> set[str]:
     """Those for which it only matters whether the project has them at all."""
     found = {f"{TYPE} {name}" for name in operands.types_named(text)}
     found |= _of_dynamic_shared_memory(text)
+    if suffix == ".c":
+        found.add("c-source")
     if "cooperative_groups" in text or "cg::" in text:
         found |= {f"{MEMBER} {name}" for name in _MEMBER.findall(text)}
     return found | {"threads"} if _THREADS.search(text) else found

@@ -68,7 +68,7 @@ class Evidence:
     def is_about_an_invalid_call(self, result: Result) -> bool:
         case = self._cases.get(result.id)
         if case:
-            is_refused = any(map(expectations.demands_failure, case.expect.values()))
+            is_refused = any(map(expectations.allows_failure, case.expect.values()))
         else:
             is_refused = bool(_CODE.search(result.expected) or "but hipSuccess" in result.expected)
         return result.edge and is_refused and _NOT_READY not in self.expected_codes(result)

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from conformance import files
 from conformance.check import names
-from conformance.check.usage import Kind, Site, Usage, Way
+from conformance.check.usage import Kind, Site, Usage, Use, Way
 from conformance.corpus import conditions
 from conformance.data_files import PROFILES
 from conformance.errors import UserError, suggestion
@@ -15,12 +15,17 @@ from conformance.text import one_line
 
 PROFILE_FORMAT = 1
 
+_GUARDS = "if"
+_Row = dict[str, str | tuple[str, ...]]
+
 
 class Profile(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     format: int = PROFILE_FORMAT
     name: str = ""
     source: str = ""
     """What was read, with its commit."""
+    method: str = ""
+    """How it was made, and whether the project was run."""
     headers: tuple[str, ...] = ()
     required: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
@@ -28,10 +33,11 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     constants: tuple[str, ...] = ()
     unresolved: tuple[str, ...] = ()
     traced: bool = False
+    unreached: tuple[str, ...] = ()
     constructs: tuple[str, ...] = ()
     errors: dict[str, tuple[str, ...]] = {}
-    calls: dict[str, tuple[dict[str, str], ...]] = {}
-    """For a function, the conditions of each way in which it is called."""
+    calls: dict[str, tuple[_Row, ...]] = {}
+    """For a name, the conditions of each way in which it is used, and the `#if` around that."""
 
     @property
     def subjects(self) -> tuple[str, ...]:
@@ -53,15 +59,22 @@ def read_profile(name_or_file: str) -> Profile:
     profile = files.convert(document, Profile, path)
     if not (profile.subjects or profile.behaviours):
         raise UserError(f"{path}: it needs nothing", "list some functions under 'required'")
-    for name in (profile.calls.keys() | profile.errors.keys()) - set(profile.subjects):
+    listed = {*profile.subjects, *profile.constants, *profile.constructs}
+    for name in (profile.calls.keys() | profile.errors.keys()) - listed:
         raise UserError(
             f"{path}: it describes calls of {name!r:.60}, which it does not need",
             "list that under 'required' or 'optional', or take it out of [calls] and [errors]",
         )
-    for name, ways in profile.calls.items():
-        for known in ways:
-            conditions.check(known, f"{path}: calls of {name}")
+    for name, rows in profile.calls.items():
+        for way in map(_way_in, rows):
+            conditions.check(dict(way.conditions), f"{path}: calls of {name}")
     return profile
+
+
+def _way_in(row: _Row) -> Way:
+    lists = {key: (value,) if isinstance(value, str) else value for key, value in row.items()}
+    guards = lists.pop(_GUARDS, ())
+    return Way.under({key: " ".join(words) for key, words in lists.items()}, guards)
 
 
 def check_names(profile: Profile, everything: list[Selected], place: str) -> None:
@@ -101,9 +114,10 @@ def usage_of(profile: Profile) -> Usage:
     }
     for kind, own in listed.items():
         for name in own:
-            for known in profile.calls.get(name) or [{}]:
-                usage.add(name, kind, site, Way.under(known))
+            for row in profile.calls.get(name) or [{}]:
+                usage.add(name, kind, site, _way_in(row))
             usage.uses[name].errors.update(profile.errors.get(name, ()))
+            usage.uses[name].is_reached = name not in profile.unreached
     for name in set(profile.optional) - set(profile.required):
         usage.uses[name].is_optional = True
     for what in profile.unresolved:
@@ -142,6 +156,8 @@ def format_profile(usage: Usage, name: str, source: str) -> str:
     document.update({"format": PROFILE_FORMAT, "name": name, "source": one_line(source)})
     if usage.is_traced:
         document["traced"] = True
+    if unreached := [f for f in functions if not usage.uses[f].is_reached]:
+        lists["unreached"] = unreached, "No traced run called these, so they need only link."
     for key, (items, comment) in lists.items():
         document.add(tomlkit.nl())
         if comment:
@@ -150,12 +166,21 @@ def format_profile(usage: Usage, name: str, source: str) -> str:
     if errors := {f: sorted(usage.uses[f].errors) for f in functions if usage.uses[f].errors}:
         document["errors"] = errors
     calls = tomlkit.table()
-    for function in functions:
-        ways = sorted({way.conditions for way in usage.uses[function].ways})
-        if any(ways):
-            calls[function] = rows = tomlkit.array().multiline(True)
-            for known in ways:
+    for used, use in sorted(usage.uses.items()):
+        if (ways := _telling_ways(use)) != [Way()]:
+            calls[used] = rows = tomlkit.array().multiline(True)
+            for way in ways:
                 rows.append(row := tomlkit.inline_table())
-                row.update(known)
+                row.update(dict(way.conditions) | ({_GUARDS: way.guards} if way.guards else {}))
     document["calls"] = calls
     return tomlkit.dumps(document)
+
+
+def _telling_ways(use: Use) -> list[Way]:
+    """A way says nothing more if the same is also done under fewer `#if`."""
+    ways = sorted(use.ways, key=lambda way: (way.conditions, way.guards))
+    return [
+        way
+        for way in ways
+        if not any(o.conditions == way.conditions and {*o.guards} < {*way.guards} for o in ways)
+    ]

@@ -42,7 +42,7 @@ def scan_source(
     if text is None:
         return []
     usage.files += 1
-    for construct in constructs.anywhere_in(text):
+    for construct in constructs.anywhere_in(text, source_suffix(path)):
         usage.add(construct, "construct", Site(str(path)))
     if not _MAY_HOLD_HIP.search(text):
         return re.findall(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)', text, re.MULTILINE)

@@ -47,6 +47,11 @@ def finding_at(
     return Finding(outlook, subject, case, what, tuple(sites[:MOST_SITES]), only_if=only_if)
 
 
+def _is_of_one_situation(fault: Result) -> bool:
+    """Its conditions say what goes wrong. A type only says where."""
+    return bool(fault.conditions.keys() - {TYPE})
+
+
 class Subject:
     def __init__(self, name: str, usage: Usage, meeting: Meeting, found: Evidence) -> None:
         self._name, self._usage, self._meeting, self._found = name, usage, meeting, found
@@ -85,6 +90,9 @@ class Subject:
             code = self._code_that_matters(fault)
             outlook = Outlook.AT_RISK if code else Outlook.CLEAR
             return replace(finding, outlook=outlook, named_code=code)
+        # Nearly any size could be zero, and nearly none is.
+        if fault.conditions.get("size") == "zero" and not any("size" in c.known for c, _ in met):
+            return replace(finding, outlook=Outlook.CLEAR)
         return finding
 
     def _questions(self, fault: Result, call: Call) -> list[str] | None:
@@ -100,11 +108,11 @@ class Subject:
         elif self._found.is_about_an_invalid_call(fault):
             return [*questions, "it makes such an invalid call"]
         elif not self._is_explained_by_its_conditions(fault):
-            questions.append("it does what this case does, for other uses work")
+            questions.append("it uses the function as this case does")
         questions += self._found.doubts_about(fault)
         if self._found.run.no_device and not evidence.is_absence(fault):
             questions.append("it happens with a device too")
-        elif evidence.is_wrong_value_in_a_kernel(fault):
+        elif evidence.is_wrong_value_in_a_kernel(fault) and not _is_of_one_situation(fault):
             questions.append("its inputs are among those that come out wrong")
         elif fault.verdict is Verdict.UNSUPPORTED and call.known.get("status") == "ignored":
             questions.append("it needs the effect, since it ignores the status")

@@ -84,6 +84,7 @@ class Usage:
             for way, sites in use.ways.items():
                 self.add(name, use.kind, sites[0], way)
             self.uses[name].errors |= use.errors
+            self.uses[name].is_reached = True
         known = {what for _, what in self.unresolved}
         for site, what in (pair for pair in other.unresolved if pair[1] not in known):
             self.cannot_resolve(site, what)

@@ -59,6 +59,12 @@ def statuses(expectation: Expectation) -> list[str]:
     return [c for c in choices if isinstance(c, str) and STATUS_NAME.fullmatch(c)]
 
 
+def allows_failure(expectation: Expectation) -> bool:
+    if isinstance(expectation, Bounds):
+        return demands_failure(expectation)
+    return not _NOT_FAILURES.issuperset(statuses(expectation))
+
+
 def demands_failure(expectation: Expectation) -> bool:
     named = statuses(expectation)
     if isinstance(expectation, Bounds):

@@ -10,7 +10,7 @@ from conformance.check.profile import format_profile, read_profile, usage_of
 from conformance.check.usage import Usage
 from conformance.errors import UserError
 
-_TRACED_KEYS = ("required", "constants", "unresolved", "errors", "calls")
+_TRACED_KEYS = ("required", "constants", "unresolved", "unreached", "errors", "calls")
 
 
 def check_destination(path: Path) -> None:
@@ -32,6 +32,8 @@ def add_to_profile(path: Path, usage: Usage, source: str) -> None:
         merged.take_in(usage)
         document = tomlkit.parse(files.read_text(path, files.MOST_TOML_BYTES))
         fresh = tomlkit.parse(format_profile(merged, path.stem, source))
+        if "unreached" not in fresh:
+            document.pop("unreached", None)
         for key in _TRACED_KEYS:
             if key in fresh and document.unwrap().get(key) != fresh.unwrap()[key]:
                 document[key] = fresh[key]

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from conformance.api import snapshots
+from conformance.api import roles, snapshots
 from conformance.corpus.derive import derive
 from conformance.corpus.effects import LAST_ERROR_FUNCTIONS
 from conformance.corpus.model import Bounds, Case, Expectation, Place, Written
@@ -46,6 +46,7 @@ def _case(control: Control, mistake: Mistake, answers: Answers) -> Written:
     outcome = {REFUSED: "is refused", success: "succeeds"}.get(answer, f"gives {answer}")
     must_refuse = answer not in ("", success)
     source = _STOOD_IN_FOR if base.function.endswith(PER_THREAD) else _MEASURED
+    is_of_no_bytes = mistake.position == roles.roles(base.function).get("size")
     return Written(
         name=f"{SWEEP}/{mistake.name}",
         function=base.function,
@@ -62,6 +63,7 @@ def _case(control: Control, mistake: Mistake, answers: Answers) -> Written:
         needs="two-devices" if base.needs == "two-devices" else "device",
         requires=base.requires,
         edge=True,
+        conditions={"size": "zero"} if is_of_no_bytes else {},
         # One that returns early leaves the control's state behind.
         alone=base.alone or not must_refuse,
         seconds=base.seconds,

@@ -4,6 +4,7 @@
 #include <search.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "recorder.h"
 
@@ -97,6 +98,13 @@ void remember_stream(const void* stream, const char* kind) {
 }
 
 void forget_stream(const void* stream) { remember_stream(stream, NULL); }
+
+const char* kind_of_options(int count, const char* const* options) {
+  for (int i = 0; options && i < count; ++i) {
+    if (options[i] && strpbrk(options[i], " \t\n\"'\\()[]{}<>|&;$*?`#~")) return "special";
+  }
+  return "plain";
+}
 
 void count_captures(int change) { captures += change; }
 

@@ -70,9 +70,17 @@ static bool is_new(const Call* call) {
 void record(const Call* call) {
   if (!is_new(call)) return;
   const char* const conditions[][2] = {
-      {"memory", call->memory},   {"source", call->source}, {"destination", call->destination},
-      {"pointer", call->pointer}, {"size", call->size},     {"stream", call->stream},
-      {"capture", call->capture}, {"thread", call->thread}, {"devices", call->devices},
+      {"memory", call->memory},
+      {"source", call->source},
+      {"destination", call->destination},
+      {"pointer", call->pointer},
+      {"size", call->size},
+      {"stream", call->stream},
+      {"capture", call->capture},
+      {"thread", call->thread},
+      {"devices", call->devices},
+      {"parameters", call->parameters},
+      {"options", call->options},
   };
   char line[LINE_BYTES];
   char* end = line + sprintf(line, "call %s %lld", call->function, (long long)call->status);

@@ -23,6 +23,8 @@ typedef struct {
   const char* capture;
   const char* thread;
   const char* devices;
+  const char* parameters;
+  const char* options;
   int64_t status;
   int64_t choice_count;
   int64_t choices[MOST_CHOICES];
@@ -47,6 +49,8 @@ void forget_memory(const void* start);
 const char* kind_of_stream(const void* stream, bool null_is_per_thread);
 void remember_stream(const void* stream, const char* kind);
 void forget_stream(const void* stream);
+
+const char* kind_of_options(int count, const char* const* options);
 
 void count_captures(int change);
 void note_device(int device);
