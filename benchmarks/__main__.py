@@ -1,14 +1,15 @@
-"""python -m benchmarks shim | bundle | harness"""
+"""python -m benchmarks shim | bundle | harness | trace"""
 
 import os
 import re
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 
 import typer
 
-from benchmarks.measure import Measured, caches_in, measure
+from benchmarks.measure import Measured, caches_in, measure, seconds_of
 from benchmarks.plain import plain_way
 from conformance.build.bundle import Bundle
 from conformance.cli._shared import Shim, ShimRoot
@@ -84,6 +85,17 @@ def harness() -> None:
             for a in (["test_empty.py"], one)
         )
     print(f"one case: {single:.2f} s, {single / empty:.1f} times an empty pytest ({empty:.2f} s)")
+
+
+@app.command()
+def trace(program: list[str], repeat: int = 5) -> None:
+    """A program alone and under `trace`, in turns. Put -- before it."""
+    with tempfile.TemporaryDirectory() as name:
+        tracer = [sys.executable, "-m", "conformance", "trace", f"--out={name}/p.toml", "--"]
+        seconds_of([*tracer, *program])  # It fills our cache and the driver's.
+        pairs = [(seconds_of(program), seconds_of([*tracer, *program])) for _ in range(repeat)]
+    alone, traced = map(statistics.median, zip(*pairs, strict=True))
+    print(f"alone: {alone:.2f} s; traced: {traced:.2f} s ({traced / alone - 1:+.1%})")
 
 
 def _nine_more_copies(folder: Path) -> Path:

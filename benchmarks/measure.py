@@ -40,6 +40,12 @@ def measure(*arguments: object, folder: Path, module: str = "conformance") -> Me
     return Measured(seconds, kilobytes / 1024, output.count("[compiling "))
 
 
+def seconds_of(command: list[str]) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
 def caches_in(folder: Path) -> dict[str, str]:
     """A cold run is cold for the driver's kernel cache too."""
     folder.mkdir(exist_ok=True)

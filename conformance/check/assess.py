@@ -46,7 +46,9 @@ def assess(
         findings += (replace(finding, outlook=Outlook.AT_RISK) for finding in invalid)
     findings = _one_of_each(sorted(findings, key=_rank))
     outlook = findings[0].outlook if findings else Outlook.CLEAR
-    return Assessment(outlook, findings, [*harmless.values()], 0 if invalid_calls else len(invalid))
+    blocking = {finding.subject for finding in findings if finding.is_blocking}
+    notes = [note for note in harmless.values() if note.subject not in blocking]
+    return Assessment(outlook, findings, notes, 0 if invalid_calls else len(invalid))
 
 
 def _behaviours(usage: Usage, found: Evidence) -> Iterator[Finding]:

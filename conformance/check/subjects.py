@@ -107,7 +107,7 @@ class Subject:
             return questions
         elif self._found.is_about_an_invalid_call(fault):
             return [*questions, "it makes such an invalid call"]
-        elif not self._is_explained_by_its_conditions(fault):
+        elif not (self._is_explained_by_its_conditions(fault) or (fault.edge and questions)):
             questions.append("it uses the function as this case does")
         questions += self._found.doubts_about(fault)
         if self._found.run.no_device and not evidence.is_absence(fault):

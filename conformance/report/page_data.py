@@ -25,6 +25,7 @@ def page_data(table: Table, corpus: Corpus) -> dict[str, Any]:
         "workloads": [
             {
                 "name": profile.name,
+                "method": profile.method,
                 "functions": [
                     *profile.subjects,
                     *(b.partition("/")[0] for b in profile.behaviours),

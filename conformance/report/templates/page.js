@@ -212,7 +212,7 @@ byId("workload-table").addEventListener("click", ({ target: { dataset } }) => {
   const workload = data.workloads[dataset.workload];
   if (!workload) return;
   const findings = workload.findings[dataset.column].join("\n") || "Nothing that it uses is at fault.";
-  showDetail(workload.name, [["Run", data.columns[dataset.column].label], ["Findings", findings]]);
+  showDetail(workload.name, [["Run", data.columns[dataset.column].label], ["Findings", findings], ["Profile", workload.method]]);
 });
 addEventListener("hashchange", followLink);
 followLink();
