@@ -59,7 +59,8 @@ class Subject:
         self._calls = compiled_calls(self._use, found)
         ordinary = [result for result in self._own if evidence.is_ordinary(result)]
         # A function may have no effect to see, as freeing an event has none.
-        self._telling = [result for result in ordinary if result.effect] or ordinary
+        needed = (result for result in ordinary if RELIANCE not in result.conditions)
+        self._telling = [result for result in needed if result.effect] or ordinary
         self._passes = [result for result in ordinary if result.verdict is Verdict.PASS]
         self._ever_works = any(result.verdict is Verdict.PASS for result in self._telling)
 
