@@ -57,6 +57,12 @@ def test_a_fault_with_one_kind_of_memory(source, text, outlook):
     assert assess(source(text), run_of(*PINNED_FAILS.results, *ALLOCATING)).outlook == outlook
 
 
+def test_a_fault_is_not_taken_for_the_rule_because_the_other_cases_were_skipped(source):
+    skipped = result("hipMemset/a", "skipped", effect=True, conditions={"memory": "device"})
+    run = run_of(skipped, PINNED_FAILS.results[1])
+    assert assess(source("hipMemset(any, 0, 8);"), run).outlook == "not measured"
+
+
 def test_a_risk_says_what_it_depends_on_and_where(source, harness):
     usage = source("hipHostMalloc(&h, 8);\nhipMemset(a, 0, 8);\nhipMemset(b, 0, 8);")
     proviso = assess(usage, PINNED_FAILS).findings[0].proviso

@@ -127,7 +127,8 @@ class Subject:
             return False
         failed = [result for result in self._telling if evidence.is_fault(result)]
         shared = set(fault.conditions.items()).intersection(*(r.conditions.items() for r in failed))
-        return not (shared and self._passes)
+        has_other_ways = any(not shared <= r.conditions.items() for r in self._telling)
+        return not (shared and (self._passes or has_other_ways))
 
     def _is_explained_by_its_conditions(self, fault: Result) -> bool:
         """No case passes under conditions that agree with the fault's."""
@@ -168,8 +169,9 @@ class Subject:
             return
         if own := [r for r in self._telling if r.lacks in needed]:
             yield self._everywhere(own[0].id, own[0].reason)
-        elif not any(map(evidence.is_ordinary, faults)):
-            cases = self._telling or [result for result in self._own if not result.is_presence]
+        elif not any(evidence.is_ordinary(f) and self._of_fault(f) for f in faults):
+            untried = [result for result in self._telling if not evidence.is_fault(result)]
+            cases = untried or [result for result in self._own if not result.is_presence]
             if not self._telling and any(
                 r.verdict is Verdict.PASS or evidence.is_minor(r) for r in cases
             ):
