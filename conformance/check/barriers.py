@@ -29,10 +29,13 @@ def conditions_at(function: str, barrier: int) -> dict[str, str]:
 
 
 def counts_on_lockstep(function: str) -> bool:
-    """Twice with no barrier between, it updates volatile memory from a neighbouring cell."""
-    if "volatile" not in function:
+    """It has shared memory and no barrier at all. Or, twice with no barrier between, it updates
+    volatile memory from a neighbouring cell."""
+    if "volatile" not in function and "__shared__" not in function:
         return False
-    stretches = re.split(r"sync|fence", _COMMENT.sub("", function))
+    stretches = re.split(r"(?i)sync|fence|barrier", _COMMENT.sub("", function))
+    if "volatile" not in function:
+        return len(stretches) == 1 and "{" in function and "__shared__" in stretches[0]
     return any(len(_IN_STEP.findall(stretch)) > 1 for stretch in stretches)
 
 

@@ -13,11 +13,16 @@ OTHER_ASSEMBLY = "inline assembly"
 NO_BRANCH = "#if for platforms"
 ERROR = "#error"
 LOCKSTEP = "lanes in lockstep"
+COMPILER_ATOMICS = "the compiler's atomics"
 WARP_SIZE = "a warp size of"
 """The number follows."""
 DOUBLES_IN_KERNELS = "double in kernels"
 
-_THREADS = re.compile(r"thread\b(?<=::thread)|jthread|pthread_create|std::async|pragma omp")
+_SHOWN_BY = {
+    "threads": re.compile(r"::thread\b|jthread|pthread_create|std::async|pragma omp"),
+    "function-pointer": re.compile(r"void\s*\(\s*\*\s*\w*\s*\)\s*\("),
+    "variable-template": re.compile(r"template\s*<[^<>;]*>\s*__(?:constant|device)__[^(){};]*[;=]"),
+}
 _DYNAMIC = r"(?:extern\s+(?:volatile\s+)?__shared__|HIP_DYNAMIC_SHARED)"
 _PIECES = re.compile(rf"{_DYNAMIC}|__global__|[{{}}]")
 _MEMBER = re.compile(r"\.\s*(shfl\w*|ballot|any|all|match_\w+|meta_group_\w+)\s*\(")
@@ -37,7 +42,7 @@ def anywhere_in(text: str, suffix: str) -> set[str]:
         found.add("c-source")
     if "cooperative_groups" in text or "cg::" in text:
         found |= {f"{MEMBER} {name}" for name in _MEMBER.findall(text)}
-    return found | {"threads"} if _THREADS.search(text) else found
+    return found | {name for name, pattern in _SHOWN_BY.items() if pattern.search(text)}
 
 
 def fixed_warp_size(text: str) -> re.Match[str] | None:
@@ -49,6 +54,8 @@ def fixed_warp_size(text: str) -> re.Match[str] | None:
 def of_vendor_name(name: str) -> str:
     if name.startswith(("__builtin_amdgcn_", "__ockl_")):
         return AMD_BUILT_IN
+    if name.startswith("__atomic_"):
+        return COMPILER_ATOMICS
     return NVIDIA_BUILT_IN if name.startswith("__nvvm_") else ""
 
 

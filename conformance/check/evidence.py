@@ -11,6 +11,7 @@ from conformance.corpus import expectations
 from conformance.corpus.capabilities import HALVES
 from conformance.corpus.conditions import RELIANCE
 from conformance.corpus.model import Case
+from conformance.results.gate import UNTRIED
 from conformance.results.model import Result, Run, Value
 from conformance.results.triage import Elsewhere
 from conformance.verdicts import ABSENT, FAULTS, Verdict
@@ -41,8 +42,10 @@ class Evidence:
         """The cases of other functions in which it failed."""
         return [r for r in self._victims.get(function, []) if r.function != function]
 
-    def observed(self, case_id: str, name: str) -> Value | None:
-        return next((r.observed.get(name) for r in self.run.results if r.id == case_id), None)
+    def observed(self, case_id: str) -> Mapping[str, Value] | None:
+        """Of an unspecified case. Empty if it did not build or died, None if it was not tried."""
+        own = (result for result in self.run.results if result.id == case_id)
+        return next((r.observed for r in own if r.verdict not in (*UNTRIED, Verdict.BLOCKED)), None)
 
     def as_charged(self, result: Result) -> Result:
         """A fault of the emulator or of our build says nothing of what a project will meet."""

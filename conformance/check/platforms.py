@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from conformance.check import constructs, guards
 from conformance.check.evidence import Evidence
@@ -9,6 +10,16 @@ from conformance.check.findings import Finding, Outlook
 from conformance.check.subjects import Call, compiled_calls, finding_at
 from conformance.check.usage import Usage, Use
 from conformance.corpus import capabilities
+
+
+class _Habit(NamedTuple):
+    """HIP does not promise it, so the shim is not at fault, but the project may still fail."""
+
+    case: str
+    observation: str
+    otherwise: str
+    only_if: str
+
 
 _TAKEN_BY = {
     constructs.AMD_ASSEMBLY: "__AMDGCN__",
@@ -18,7 +29,20 @@ _TAKEN_BY = {
     constructs.OTHER_ASSEMBLY: "",
 }
 _WARP_SIZE_CASE = "warpSize/has-this-many-lanes"
-_LOCKSTEP_CASE = "warpSize/lanes-keep-in-step"
+_HABITS = {
+    constructs.LOCKSTEP: _Habit(
+        "warpSize/lanes-keep-in-step",
+        "in_step",
+        "the lanes of a warp do not keep in step without a barrier",
+        "it counts on that",
+    ),
+    constructs.COMPILER_ATOMICS: _Habit(
+        "compiler-atomics/load-a-word",
+        "loads",
+        "a kernel cannot use __atomic_load_n",
+        "it has them in a kernel",
+    ),
+}
 _ACROSS_A_WARP = ("__shfl", "__ballot", "__any", "__all", "__match", constructs.LOCKSTEP)
 
 
@@ -29,8 +53,10 @@ def platform_findings(usage: Usage, found: Evidence) -> Iterator[Finding]:
             yield from _vendor_code(name, use, found)
         elif name in (constructs.NO_BRANCH, constructs.ERROR):
             yield from _dead_end(name, use, found)
-        elif name == constructs.LOCKSTEP or name.startswith(constructs.WARP_SIZE):
-            yield from _habit_of_warps(name, usage, found)
+        elif name in _HABITS:
+            yield from _habit(name, use, found)
+        elif name.startswith(constructs.WARP_SIZE):
+            yield from _fixed_warp_size(name, usage, found)
         elif name == constructs.DOUBLES_IN_KERNELS and "doubles" in found.run.shim.lacking:
             lacked = capabilities.every()["doubles"].description
             if calls := [(call, list[str]()) for call in compiled_calls(use, found)]:
@@ -56,21 +82,21 @@ def _vendor_code(name: str, use: Use, found: Evidence) -> Iterator[Finding]:
         yield finding_at(calls, name, "", what, use)
 
 
-def _habit_of_warps(name: str, usage: Usage, found: Evidence) -> Iterator[Finding]:
-    """HIP promises neither, so the device is not at fault, but the project may still fail."""
-    if name == constructs.LOCKSTEP:
-        case, what = _LOCKSTEP_CASE, "the lanes of a warp do not keep in step without a barrier"
-        differs = found.observed(case, "in_step") is False
-    else:
-        case, lanes = _WARP_SIZE_CASE, found.observed(_WARP_SIZE_CASE, "lanes")
+def _habit(name: str, use: Use, found: Evidence) -> Iterator[Finding]:
+    habit = _HABITS[name]
+    seen = found.observed(habit.case)
+    calls = [(call, [habit.only_if]) for call in compiled_calls(use, found)]
+    if calls and seen is not None and not seen.get(habit.observation):
+        yield finding_at(calls, name, habit.case, habit.otherwise, use)
+
+
+def _fixed_warp_size(name: str, usage: Usage, found: Evidence) -> Iterator[Finding]:
+    use, lanes = usage.uses[name], (found.observed(_WARP_SIZE_CASE) or {}).get("lanes")
+    spans_warps = any(one.startswith(_ACROSS_A_WARP) for one in usage.uses)
+    calls = [(call, ["it counts on that"]) for call in compiled_calls(use, found)]
+    if calls and spans_warps and lanes and name != f"{constructs.WARP_SIZE} {lanes}":
         what = f"the source has {name}, and the device's is {lanes}"
-        spans_warps = any(one.startswith(_ACROSS_A_WARP) for one in usage.uses)
-        differs = spans_warps and lanes is not None and name != f"{constructs.WARP_SIZE} {lanes}"
-    use = usage.uses[name]
-    if differs and (
-        calls := [(call, ["it counts on that"]) for call in compiled_calls(use, found)]
-    ):
-        yield finding_at(calls, name, case, what, use)
+        yield finding_at(calls, name, _WARP_SIZE_CASE, what, use)
 
 
 def _dead_end(name: str, use: Use, found: Evidence) -> Iterator[Finding]:
