@@ -204,6 +204,37 @@ def test_a_kernel_that_counts_on_lockstep(source, in_step, outlook):
     assert assess(usage, run_of(seen)).outlook == outlook
 
 
+@pytest.mark.parametrize(("between", "outlook"), [("__syncthreads();", CLEAR), ("", AT_RISK)])
+def test_shared_memory_without_a_barrier_counts_on_lockstep(source, between, outlook):
+    usage = source(f"__global__ void k() {{ __shared__ int s[8]; s[i] = 1; {between} s[i + 1]; }}")
+    seen = result("warpSize/lanes-keep-in-step", "observed", observed={"in_step": False})
+    assert assess(usage, run_of(seen, result("__syncthreads/a"))).outlook == outlook
+
+
+@pytest.mark.parametrize(
+    ("verdict", "observed", "outlook"),
+    [("observed", {"loads": True}, CLEAR), ("unlinked", {}, AT_RISK), ("skipped", {}, CLEAR)],
+)
+def test_the_compilers_atomics(source, verdict, observed, outlook):
+    usage = source("__global__ void k(int* p) { __atomic_load_n(p, 0); }")
+    seen = result("compiler-atomics/load-a-word", verdict, observed=observed)
+    assert assess(usage, run_of(seen)).outlook == outlook
+
+
+@pytest.mark.parametrize(
+    ("use", "text"),
+    [
+        ("kernel-pointer", "void (*chosen)(int*) = k;"),
+        ("variable-template", "template <typename T> __constant__ T mask[8];"),
+    ],
+)
+def test_a_fault_that_needs_a_construct_spares_a_source_without_it(source, use, text):
+    needing = result("hipFree/odd", "fail", effect=True, conditions={"use": use})
+    run = run_of(result("hipFree/plain", effect=True), needing)
+    assert assess(source("void f() { hipFree(p); }"), run).outlook == CLEAR
+    assert assess(source(f"{text}\nvoid f() {{ hipFree(p); }}"), run).outlook == AT_RISK
+
+
 @pytest.mark.parametrize(("lanes", "outlook"), [(64, CLEAR), (32, AT_RISK)])
 def test_a_fixed_warp_size(source, lanes, outlook):
     usage = source("#define WARP_SIZE 64\n__global__ void k(int a) { __shfl(a, 0); }")
