@@ -109,7 +109,8 @@ def _nine_more_copies(folder: Path) -> Path:
 
 
 def _report(what: str, found: Measured, remark: str = "") -> None:
-    facts = f"{found.seconds:.1f} s, {found.megabytes:.0f} MB, {found.units_compiled} compiled"
+    compiled = "" if found.has_compiled else ", nothing compiled"
+    facts = f"{found.seconds:.1f} s, {found.megabytes:.0f} MB{compiled}"
     print(f"{what}: {facts}", *([f"({remark})"] if remark else []))
 
 

@@ -18,7 +18,7 @@ class Measured:
     seconds: float
     megabytes: float
     """The harness's own peak, without the compilers and the probes."""
-    units_compiled: int
+    has_compiled: bool
 
 
 def measure(*arguments: object, folder: Path, module: str = "conformance") -> Measured:
@@ -37,7 +37,7 @@ def measure(*arguments: object, folder: Path, module: str = "conformance") -> Me
         output = log.read()
     if process.returncode not in (0, 1):
         sys.exit(f"{' '.join(command)} failed:\n{output[-2000:]}")
-    return Measured(seconds, kilobytes / 1024, output.count("[compiling "))
+    return Measured(seconds, kilobytes / 1024, "[compiling " in output)
 
 
 def seconds_of(command: list[str]) -> float:

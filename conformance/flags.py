@@ -1,6 +1,6 @@
 """The flag of each option, declared once for pytest and for every command that opens a shim."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -53,6 +53,30 @@ FLAGS = {
         Flag("processes", "--processes", int, "N", "probes at once"),
     )
 }
+
+
+def declare_for_a_run(add: Callable[..., object]) -> None:
+    """`add` takes what argparse's `add_argument` does."""
+    for flag in FLAGS.values():
+        if flag.kind is bool:
+            add(flag.flag, action="store_true", help=flag.help)
+        else:
+            how = {"action": "append", "default": []} if flag.repeats else {"default": flag.default}
+            add(flag.flag, type=flag.kind, metavar=flag.metavar, help=flag.help, **how)
+
+    add(
+        "--case", action="append", default=[], metavar="ID", help="only this case, function or area"
+    )
+    add("--failed-in", type=Path, metavar="RUN", help="only what went wrong in that run")
+    add("--workload", default="", metavar="NAME|FILE", help="only what this profile needs")
+    add("--shard", default="", metavar="I/N", help="only this part of the suite, from 1")
+
+    add("--results", type=Path, metavar="FILE", help="write the run file")
+    add("--resume", action="store_true", help="finish the interrupted run that --results names")
+    add("--update", type=Path, metavar="RUN", help="run only what that run lacks or has outdated")
+    add("--keep-private", action="store_true", help="keep user names, host names and paths")
+    add("--baseline", type=Path, metavar="FILE", help="known faults, which do not fail the run")
+    add("--strict-baseline", action="store_true", help="also fail if the baseline needs an update")
 
 
 def options_of(given: Mapping[str, Any]) -> Options:

@@ -3,11 +3,14 @@
 import zlib
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 
 from conformance.api import snapshots
 from conformance.corpus.model import Corpus
 from conformance.errors import UserError, suggestion
+from conformance.results.load import load_run, own_or_published
 from conformance.results.model import presence_id
+from conformance.verdicts import Verdict
 
 PRESENCE_GROUP = "links"
 
@@ -31,15 +34,34 @@ def everything(corpus: Corpus) -> list[Selected]:
 
 
 def named(selected: list[Selected], names: Collection[str]) -> list[Selected]:
-    """A name is a case id, a family of cases, or a function."""
+    """A name is a case id, a family of cases, a function or an area."""
     found: set[str] = set()
-    for name in names:
+    for name in map(plain_name, names):
         matches = {s.id for s in selected if f"{s.id}/".startswith(f"{name}/")}
+        matches = matches or {s.id for s in selected if s.area == name}
         if not matches:
             choices = {s.id if "/" in name else s.function for s in selected}
             raise UserError(f"there is no case or function {name!r}", suggestion(name, choices))
         found |= matches
     return [s for s in selected if s.id in found]
+
+
+def plain_name(printed: str) -> str:
+    """Without what pytest puts before an id, or a baseline behind a function."""
+    return printed.rpartition("::")[2].removesuffix("/*")
+
+
+def failed_in(path: Path, selected: list[Selected], names: Collection[str]) -> list[Selected]:
+    """What went wrong in that run. A function among `names` brings the cases that it blocked."""
+    run = load_run(own_or_published(path))
+    wanted = {s.id for s in (named(selected, names) if names else selected)}
+    functions = set(map(plain_name, names))
+    wrong = (result for result in run.results if result.is_fault or result.verdict is Verdict.ERROR)
+    ids = {result.id for result in wrong if result.id in wanted or result.blocked_by in functions}
+    if chosen := [s for s in selected if s.id in ids]:
+        return chosen
+    among = f" among {', '.join(names)}" if names else ""
+    raise UserError(f"nothing{among} went wrong in {path}", "drop --failed-in to run them anyway")
 
 
 def shard_of(selected: list[Selected], shard: tuple[int, int]) -> list[Selected]:

@@ -11,11 +11,16 @@ _LINK_STARTS = re.compile(r"(?<=\w):(?=//)|@|(?<=www)\.|(?<=mailto):")
 
 def one_line(text: str) -> str:
     """Safe for a terminal."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], " ".join(text.split()))
+    return _CONTROL.sub(_escaped, " ".join(text.split()))
 
 
 def counted(count: int, one: str, many: str = "") -> str:
     return f"{count} {one if count == 1 else many or one + 's'}"
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
 
 
 def markdown(text: str) -> str:
@@ -29,6 +34,17 @@ def markdown_table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str
     lines = [[*map(markdown, heading)], ["---"] * len(heading)]
     lines += ([*map(markdown, row)] for row in rows)
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def fenced(text: str, language: str = "") -> str:
+    """A block of Markdown that nothing in the text can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    lines = (_CONTROL.sub(_escaped, line.expandtabs()) for line in text.rstrip().split("\n"))
+    return "\n".join([fence + language, *lines, fence])
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return ascii(found[0])[1:-1]
 
 
 def spreadsheet_cell(text: str) -> str:

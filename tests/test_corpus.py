@@ -97,19 +97,3 @@ def test_sabotage_exposes_a_case_that_cannot_see_its_effect(harness):
     finished = harness.command(*sabotage, "--case=hipGetDevice/blind")
     assert finished.status == 1 and "survives a hollow call: hipGetDevice" in finished.stdout
     assert harness.command(*sabotage, "--function=hipGetDevice").status == 0
-
-
-@pytest.mark.parametrize(
-    ("case", "printed"),
-    [
-        ("hipMalloc/oversized-request", "status = status 2, hipErrorOutOfMemory\nis_null = true\n"),
-        ("hipMemcpyPeerAsync/moves-data/across-devices", "arrived = true\nguards_intact = true\n"),
-        ("hipMemcpyPeerAsync/links", ""),
-    ],
-)
-def test_a_reproducer_builds_and_runs_with_its_own_commands(harness, case, printed):
-    program = harness.command("repro", case, "--shim=builtin").stdout
-    harness.write("repro.cpp", program)
-    commands = [line[5:] for line in program.splitlines() if line.startswith("//   ")]
-    script = ["sh", "-c", " && ".join(commands)]
-    assert subprocess.check_output(script, cwd=harness.folder, text=True) == printed

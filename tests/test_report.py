@@ -1,28 +1,35 @@
 import csv
 import io
+import re
 import socket
 import xml.etree.ElementTree as ElementTree
 
 import pytest
 
 from conformance.api import snapshots
-from conformance.data_files import BASELINES
+from conformance.data_files import BASELINES, PUBLISHED_RUNS
 from conformance.history.review import review
 from conformance.report.outputs import report_files
-from conformance.results.baseline import read_baseline
+from conformance.results.baseline import Baseline, read_baseline
 from conformance.results.baseline_update import UNEXPLAINED
 from conformance.results.gate import gate, why_inconclusive
+from conformance.results.junit import format_junit_in_parts
+from conformance.results.labels import labels
+from conformance.results.listing import has_every_id
 from conformance.results.load import load_run, load_runs, published_runs
-from conformance.results.model import Suite
+from conformance.results.model import Shim, Suite
 from conformance.results.score import Score, confirmed_cases, score, standings
 from tests.harness import ROOT, result, run_of
 
 HOSTILE = '=cmd|<img src=x onerror="alert(1)"></script>[a](http://x.test) | **b** \x1b'
 
 
-def test_the_committed_table_is_what_the_committed_runs_give(corpus):
-    made = report_files(published_runs(), corpus)
-    del made["junit.xml"]  # It repeats the runs, so it is not committed.
+def test_the_committed_table_is_what_its_runs_give(corpus, monkeypatch):
+    """A run that was just contributed is not in it yet, so that it can come as one file."""
+    shown = [p for p in published_runs() if (ROOT / f"reports/badges/{p.stem}.svg").exists()]
+    monkeypatch.setattr("conformance.report.outputs.published_runs", lambda: shown)
+    monkeypatch.setattr("conformance.report.outputs._junit", lambda runs: {})  # Not committed.
+    made = report_files(shown, corpus, manual="../README.md")
     stale = [name for name, text in made.items() if (ROOT / "reports" / name).read_text() != text]
     assert not stale, "run `make report`"
     badges = {f"badges/{path.name}" for path in (ROOT / "reports/badges").iterdir()}
@@ -30,11 +37,56 @@ def test_the_committed_table_is_what_the_committed_runs_give(corpus):
 
 
 @pytest.mark.parametrize("path", published_runs(), ids=lambda path: path.stem)
-def test_a_published_run_is_real_whole_and_triaged(path):
-    run, baseline = load_run(path), read_baseline(BASELINES / f"{path.stem}.toml")
+def test_a_published_run_is_real_whole_and_fit_to_publish(path):
+    run = load_run(path)
     assert not (run.shim.model or run.selection or why_inconclusive(run))
-    assert gate(run, baseline, strict=True).status == 0
-    assert UNEXPLAINED not in {entry.reason for entry in baseline.entries.values()}
+    assert has_every_id(run), "record the whole suite, or merge all its shards"
+    assert run.shim.version, "record it with --shim-version, which names the shim's release"
+    assert re.fullmatch(r"[a-z0-9][a-z0-9.-]{2,39}", path.stem), "name it SHIM-RELEASE-GPU.json"
+    assert not re.search(r"/(home|root|Users)/", path.read_text()), "drop --keep-private"
+
+
+@pytest.mark.parametrize("path", sorted(BASELINES.glob("*.toml")), ids=lambda path: path.stem)
+def test_published_triage_fits_its_run_and_says_who_wrote_it(path):
+    baseline = read_baseline(path)
+    assert gate(load_run(PUBLISHED_RUNS / f"{path.stem}.json"), baseline, strict=True).status == 0
+    assert baseline.credit
+    if baseline.credit == "model-labelled":
+        assert not [e.key for e in baseline.entries.values() if e.reason.startswith(UNEXPLAINED)]
+
+
+def test_a_hip_version_is_not_shown_as_the_shims_release():
+    runs = [run_of(shim=Shim("chipstar", version, "6.0.0")) for version in ("", "1.2.1")]
+    assert labels(runs) == ["chipstar for HIP 6.0.0", "chipstar 1.2.1"]
+
+
+def test_another_run_of_the_same_shim_renames_no_badge(harness, corpus):
+    own = PUBLISHED_RUNS / "hip-cpu-2024-03.json"
+    other = harness.saved(run_of(result("hipFree/a"), name="hip-cpu"))
+    made = report_files([own, other], corpus)
+    assert {"badges/hip-cpu-2024-03.svg", "badges/hip-cpu.svg"} < made.keys()
+    assert ">hip-cpu-2024-03<" in made["badges/hip-cpu.svg"]
+
+
+def test_report_takes_the_users_own_triage_and_credits_it(harness):
+    faults = result("hipFree/a", "crash"), result("hipMalloc/a", "fail")
+    runs = [harness.saved(run_of(*faults, name=name)) for name in ("first", "second")]
+    group = '[[known]]\nreason = "{}"\ntraced_to = "{}"\ncases = {{ "{}" = "{}" }}\n'
+    text = 'credit = "the port team"\n' + group.format("Ours", "shim", "hipFree/a", "crash")
+    text += group.format("Theirs", "driver", "hipMalloc/a", "fail")
+    baseline = harness.write(f"{runs[1].stem}.toml", text)
+    assert harness.command("report", *runs, f"--baseline={baseline}", "--out=site").status == 0
+    first, second = (harness.folder / "site/findings.md").read_text().split("## second")
+    assert "Ours (the port team)" in second and "driver: Theirs" in second and "Ours" not in first
+    twice = [f"--baseline={baseline}"] * 2
+    assert harness.command("report", *runs, *twice, "--out=site").refused("no run left")
+
+
+def test_junit_that_would_be_too_large_to_read_comes_in_parts(harness):
+    runs = [run_of(result("hipFree/a", output="x" * 3000), name=name) for name in "abc"]
+    parts = format_junit_in_parts(runs, Baseline(), most_bytes=11_000)
+    assert len(parts) == 2 and max(map(len, parts)) <= 11_000
+    assert load_runs(harness.write(f"{n}.xml", part) for n, part in enumerate(parts)) == runs
 
 
 @pytest.mark.parametrize(

@@ -60,8 +60,8 @@ def test_a_reproducer_shows_them_too(failing):
     program = harness.command("repro", "hipInit/own/1", own, "--shim=builtin").stdout
     harness.write("repro.cpp", program)
     commands = [line[5:] for line in program.splitlines() if line.startswith("//   ")]
-    printed = subprocess.check_output(["sh", "-c", " && ".join(commands)], cwd=harness.folder)
-    assert printed == b"x = false: got 5 at index 1 for input 20 (2 of 4 differ), expected 2\n"
+    ran = subprocess.run(" && ".join(commands), shell=True, cwd=harness.folder, capture_output=True)
+    assert ran.stdout == b"FAIL: x: got 5 at index 1 for input 20 (2 of 4 differ), expected 2\n"
 
 
 @pytest.mark.parametrize(

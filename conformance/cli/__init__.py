@@ -39,7 +39,12 @@ def main() -> None:
 def _dispatch() -> None:
     names = [m.name for m in pkgutil.iter_modules(__path__) if not m.name.startswith("_")]
     asked = [name for name in names if sys.argv[1:2] == [name]]
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,  # The boxed form shows a flag as if it took a value.
+    )
     app.callback()(_options)
     # Importing only the command that was asked for keeps start-up short.
     for name in asked or names:

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from types import GenericAlias
@@ -57,7 +56,3 @@ def _parameter(flag: Flag) -> inspect.Parameter:
     annotation: Any = Annotated[kind, _option(flag.option)]
     how = inspect.Parameter.POSITIONAL_OR_KEYWORD
     return inspect.Parameter(flag.name, how, default=flag.default, annotation=annotation)
-
-
-def progress(message: str) -> None:
-    print(f"[{message}]", file=sys.stderr)

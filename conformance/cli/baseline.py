@@ -4,9 +4,13 @@ from typing import Annotated
 import typer
 
 from conformance import files
+from conformance.cache import Cache
+from conformance.cli._shared import CaseFolders
+from conformance.corpus.load import load_corpus
 from conformance.results.baseline_update import write_baseline
 from conformance.results.load import load_run
 from conformance.text import counted
+from conformance.triage.causes import causes_of
 
 
 def command(
@@ -14,10 +18,14 @@ def command(
     out: Annotated[
         Path, typer.Option(metavar="FILE", help="The baseline to write or update.")
     ] = Path("baseline.toml"),
+    cases: CaseFolders = None,
 ) -> None:
     """Write a run's faults into a baseline, keeping the reasons that it holds."""
     files.check_apart(out, [run])
-    update = write_baseline(load_run(run), out)
+    stored = load_run(run)
+    causes = causes_of(stored, load_corpus(cases or [], Cache()).cases)
+    likely = {fault.id: cause.title for cause in causes for fault in cause.faults}
+    update = write_baseline(stored, out, likely_causes=likely)
     counts = f"{len(update.added)} added, {len(update.repinned)} changed"
     print(f"wrote {out}: {counts}, {len(update.removed)} removed")
     if update.lost:

@@ -17,10 +17,10 @@ from conformance.cli._shared import (
     Shim,
     ShimRoot,
     ShimVersion,
-    progress,
 )
 from conformance.corpus.load import load_corpus, suite_of
 from conformance.options import CORES, Options
+from conformance.outputs.progress import Progress
 from conformance.session import open_builder
 from conformance.verdicts import Verdict
 
@@ -34,6 +34,7 @@ def command(
     jobs: Jobs = CORES,
     shim_version: ShimVersion = "",
     optimise: Optimise = None,
+    verbose: Annotated[bool, typer.Option("-v", help="Name each unit that is compiled.")] = False,
 ) -> None:
     """Build every probe into a bundle, with no GPU, for a machine with no compiler."""
     check_destination(out)
@@ -44,12 +45,13 @@ def command(
         jobs=jobs,
         optimise=optimise,
     )
-    cache, pool = Cache(), ThreadPoolExecutor(options.jobs)
+    cache, pool, progress = Cache(), ThreadPoolExecutor(options.jobs), Progress(int(verbose))
     with cache.in_use():
         corpus = load_corpus(cases or [], cache)
         builder = open_builder(options, corpus, cache, progress)
         try:
-            units = dict(zip(builder.units, pool.map(builder.unit, builder.units), strict=True))
+            built = progress.over(pool.map(builder.unit, builder.units), builder.units, "units")
+            units = dict(zip(builder.units, built, strict=True))
         finally:
             with processes.all_stopped():
                 pool.shutdown(cancel_futures=True)

@@ -7,7 +7,7 @@ import typer
 from conformance.report.diff_text import format_diff
 from conformance.results.diff import diff
 from conformance.results.gate import FAILED, NOTHING_CONCLUDED, PASSED, why_inconclusive
-from conformance.results.load import load_run
+from conformance.results.load import load_run, own_or_published
 from conformance.text import counted
 
 
@@ -25,7 +25,7 @@ def command(
     ] = False,
 ) -> None:
     """Show regressions, fixes and new cases. Exits 1 on a regression."""
-    before, after = load_run(old), load_run(new)
+    before, after = load_run(own_or_published(old)), load_run(own_or_published(new))
     found, doubt, old_doubt = diff(before, after), why_inconclusive(after), why_inconclusive(before)
     notes = [f"Nothing can be concluded from {new.name}: {doubt}"] if doubt else []
     if old_doubt:

@@ -8,17 +8,24 @@ from conformance.cache import Cache
 from conformance.cli._shared import CaseFolders, RunFiles
 from conformance.corpus.load import load_corpus
 from conformance.report.outputs import report_files
+from conformance.results.load import own_or_published
 
 
 def command(
     runs: RunFiles,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write into.")],
     cases: CaseFolders = None,
+    baseline: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Triage for the run of this name, or in this position."),
+    ] = None,
+    manual: Annotated[str, typer.Option(metavar="URL", help="Link the page to the manual.")] = "",
 ) -> None:
     """Write the comparison table: a page, Markdown, CSV, badges and one JUnit file."""
-    made = report_files(runs, load_corpus(cases or [], Cache()))
+    runs = [*map(own_or_published, runs)]
+    made = report_files(runs, load_corpus(cases or [], Cache()), baseline or [], manual)
     for name in made:
-        files.check_apart(out / name, runs)
+        files.check_apart(out / name, [*runs, *(baseline or [])])
     for name, content in made.items():
         files.write_atomically(out / name, content)
     print(f"wrote {out / 'index.html'}")

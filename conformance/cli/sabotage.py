@@ -6,12 +6,13 @@ import typer
 from conformance import files, selection
 from conformance.api import snapshots
 from conformance.api.model import STATUS_TYPES
-from conformance.cli._shared import progress, with_session_options
+from conformance.cli._shared import with_session_options
 from conformance.depth.measure import measure
 from conformance.depth.planted import Planted, plant
 from conformance.depth.record import covered, joined, published_depths, read_depth, write_depth
 from conformance.errors import UserError
 from conformance.options import Options
+from conformance.outputs.progress import Progress
 from conformance.recording import heading_of
 from conformance.results.labels import described
 from conformance.run.sabotage import sabotage
@@ -62,27 +63,30 @@ def command(
         raise UserError("--planted and --arguments are two measurements", "give one at a time")
     if out:
         files.check_writable(out)
+    progress = Progress()
     with open_session(options, progress) as session:
         everything = selection.everything(session.corpus)
         chosen = selection.named(everything, only) if only else everything
         print(described(heading_of(session)))
         ids = {selected.id for selected in chosen}
         if arguments:
-            percent = _of_arguments(session, ids, out, uncovered)
+            percent = _of_arguments(session, ids, out, uncovered, progress)
         elif planted:
-            percent = _of_results(session, ids)
+            percent = _of_results(session, ids, progress)
         else:
-            percent = _of_calls(session, ids)
+            percent = _of_calls(session, ids, progress)
     usual = 90 if arguments else 95
     raise typer.Exit(0 if percent >= (usual if at_least is None else at_least) else 1)
 
 
-def _of_arguments(session: Session, ids: set[str], out: Path | None, only_uncovered: bool) -> float:
+def _of_arguments(
+    session: Session, ids: set[str], out: Path | None, only_uncovered: bool, progress: Progress
+) -> float:
     earlier = read_depth(out) if only_uncovered and out and out.exists() else None
     if earlier and earlier.shim != session.station.machine.shim:
         raise UserError(f"{out} was measured on another shim or device", "give another --out")
     known = covered(published_depths(), session.corpus) if only_uncovered else {}
-    depth = measure(session, ids, known)
+    depth = measure(session, ids, known, progress)
     if not depth.parameters:
         raise UserError(_NOTHING_PASSES)
     if out:
@@ -91,16 +95,16 @@ def _of_arguments(session: Session, ids: set[str], out: Path | None, only_uncove
     return _tally("an altered argument", "parameter", caught)
 
 
-def _of_results(session: Session, ids: set[str]) -> float:
-    outcomes = plant(session, ids)
+def _of_results(session: Session, ids: set[str], progress: Progress) -> float:
+    outcomes = plant(session, ids, progress)
     if not outcomes:
         raise UserError(_NOTHING_PASSES)
     caught = {f"{case_id}: {how}": how is Planted.NOTICED for case_id, how in outcomes.items()}
     return _tally("a wrong result", "case", caught)
 
 
-def _of_calls(session: Session, ids: set[str]) -> float:
-    outcome = sabotage(session, ids)
+def _of_calls(session: Session, ids: set[str], progress: Progress) -> float:
+    outcome = sabotage(session, ids, progress)
     if not outcome.functions and not outcome.kernel_cases:
         raise UserError(_NOTHING_PASSES)
     api, records = snapshots.functions(), outcome.functions

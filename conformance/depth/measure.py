@@ -13,6 +13,7 @@ from conformance.corpus.model import Case
 from conformance.corpus.sweeps.generate import SWEEP
 from conformance.depth.record import Coverage, Depth, Tried
 from conformance.errors import UserError
+from conformance.outputs.progress import Progress
 from conformance.probes.alterations import alterations
 from conformance.results.baseline import Baseline
 from conformance.run.runner import Runner
@@ -26,7 +27,9 @@ MOST_CASES = 8
 """For each parameter. Every attempt takes a process, so the likeliest cases are tried."""
 
 
-def measure(session: Session, case_ids: Collection[str], known: Coverage) -> Depth:
+def measure(
+    session: Session, case_ids: Collection[str], known: Coverage, progress: Progress
+) -> Depth:
     """For the functions with an effect case that passes here, less the parameters in `known`."""
     if not isinstance(session.programs, Builder):
         raise UserError("--arguments builds probes of its own", "give --shim in place of --bundle")
@@ -42,7 +45,8 @@ def measure(session: Session, case_ids: Collection[str], known: Coverage) -> Dep
             lambda name: _Trials(runner, by_function[name]).of_all_but(known.get(name, {})),
             by_function,
         )
-        return Depth(shim=session.station.machine.shim, parameters=tuple(chain(*tried)))
+        parameters = tuple(chain(*progress.over(tried, by_function, "functions")))
+        return Depth(shim=session.station.machine.shim, parameters=parameters)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         runner.close()

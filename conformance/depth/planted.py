@@ -9,6 +9,7 @@ from conformance.build.builder import Builder
 from conformance.build.model import Program
 from conformance.corpus.model import Case
 from conformance.errors import UserError
+from conformance.outputs.progress import Progress
 from conformance.probes.planting import with_wrong_result
 from conformance.results.baseline import Baseline
 from conformance.run.runner import Runner
@@ -24,7 +25,7 @@ class Planted(StrEnum):
     UNBUILT = "it does not compile with one"
 
 
-def plant(session: Session, case_ids: Collection[str]) -> dict[str, Planted]:
+def plant(session: Session, case_ids: Collection[str], progress: Progress) -> dict[str, Planted]:
     """For each effect case of the device API that passes here."""
     if not isinstance(session.programs, Builder):
         raise UserError("--planted builds probes of its own", "give --shim in place of --bundle")
@@ -45,7 +46,8 @@ def plant(session: Session, case_ids: Collection[str]) -> dict[str, Planted]:
 
     outcomes = {c.id: Planted.UNBUILT if c.id in wanted else Planted.NOWHERE for c in passing}
     with ThreadPoolExecutor(session.station.options.jobs) as pool:
-        for found in pool.map(of_unit, {case.unit for case in wanted.values()}):
+        units = {case.unit for case in wanted.values()}
+        for found in progress.over(pool.map(of_unit, units), units, "units"):
             outcomes |= found
     return outcomes
 

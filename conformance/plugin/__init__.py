@@ -8,7 +8,7 @@ import pytest
 from conformance import files
 from conformance.errors import UserError
 from conformance.outputs import streams
-from conformance.plugin.arguments import add_options
+from conformance.plugin.arguments import add_options, take_ids_as_cases
 from conformance.results.gate import NOTHING_CONCLUDED
 
 
@@ -52,6 +52,7 @@ def pytest_configure(config: pytest.Config) -> None:
     from conformance.plugin.controller import Controller
     from conformance.plugin.executor import Executor
 
+    take_ids_as_cases(config)
     executor = Executor(config)
     config.pluginmanager.register(executor, "hip-conformance-executor")
     if not hasattr(config, "workerinput"):

@@ -4,33 +4,21 @@ from pathlib import Path
 
 import pytest
 
-from conformance.flags import FLAGS, options_of
+from conformance.flags import declare_for_a_run, options_of
 from conformance.options import Options
+
+_SUITE_MODULE = "conformance.test_hip"
 
 
 def add_options(parser: pytest.Parser) -> None:
-    add = parser.getgroup("hip-conformance").addoption
-    for flag in FLAGS.values():
-        if flag.kind is bool:
-            add(flag.flag, action="store_true", help=flag.help)
-        else:
-            how = {"action": "append", "default": []} if flag.repeats else {"default": flag.default}
-            add(flag.flag, type=flag.kind, metavar=flag.metavar, help=flag.help, **how)
+    declare_for_a_run(parser.getgroup("hip-conformance").addoption)
 
-    add("--case", action="append", default=[], metavar="ID", help="only this case or function")
-    add("--workload", default="", metavar="NAME|FILE", help="only what this profile needs")
-    add("--shard", default="", metavar="I/N", help="only this part of the suite, from 1")
 
-    add("--results", type=Path, metavar="FILE", help="write the run file")
-    add("--resume", action="store_true", help="finish the interrupted run that --results names")
-    add("--update", type=Path, metavar="RUN", help="run only what that run lacks or has outdated")
-    add("--keep-private", action="store_true", help="keep user names, host names and paths")
-    add("--baseline", type=Path, metavar="FILE", help="known faults, which do not fail the run")
-    add(
-        "--strict-baseline",
-        action="store_true",
-        help="also fail where the baseline needs an update",
-    )
+def take_ids_as_cases(config: pytest.Config) -> None:
+    """`hip-conformance run` has no other tests, so a further argument can only name cases."""
+    if _SUITE_MODULE in config.args:
+        config.option.case += [word for word in config.args if word != _SUITE_MODULE]
+        config.args[:] = [_SUITE_MODULE]
 
 
 def options_from(config: pytest.Config) -> Options:
@@ -42,6 +30,7 @@ def describe_selection(config: pytest.Config) -> str:
     given = config.option
     parts = [
         *(f"--case={name}" for name in given.case),
+        given.failed_in and f"--failed-in={given.failed_in.name}",
         given.workload and f"--workload={Path(given.workload).name}",
         given.keyword and f"-k {given.keyword}",
         given.markexpr and f"-m {given.markexpr}",

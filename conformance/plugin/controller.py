@@ -1,9 +1,7 @@
 """Sets a run up once, gathers its results, writes its files and gives its exit status."""
 
-import contextlib
-import os
 import signal
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
@@ -14,16 +12,18 @@ import pytest
 from conformance import files
 from conformance.cache import Cache
 from conformance.corpus.load import load_corpus
-from conformance.corpus.model import Corpus
+from conformance.corpus.model import Case, Corpus
 from conformance.errors import UserError
 from conformance.history.update import Update
 from conformance.options import parse_shard
+from conformance.outputs.progress import Progress
 from conformance.outputs.run_files import RunFiles
 from conformance.plugin import summary
 from conformance.plugin.arguments import describe_selection, options_from
 from conformance.plugin.executor import HANDOVER, Executor, Handover, select
 from conformance.plugin.inputs import input_files, updates_in_place
 from conformance.plugin.items import attached_result
+from conformance.plugin.terminal import ShortOutput
 from conformance.recording import Recording, heading_of
 from conformance.results.baseline import Baseline, read_baseline
 from conformance.results.gate import FAILED, NOTHING_CONCLUDED, gate
@@ -47,9 +47,11 @@ class Controller:
         config.add_cleanup(self._files.release)
         if getattr(config.option, "dist", "no") in ("load", "worksteal"):
             config.option.dist = "loadscope"
-        # Compilers report from other threads, also while pytest captures a test's output.
-        self._terminal = os.dup(2)
-        config.add_cleanup(lambda: os.close(self._terminal))
+        self._progress = Progress(config.option.verbose)
+        config.add_cleanup(self._progress.close)
+        self._short_output = ShortOutput(config)
+        config.pluginmanager.register(self._short_output, "hip-conformance-output")
+        self._cases: Mapping[str, Case] = {}
         self._recording: Recording | None = None
         self._handover: Handover | None = None
         self._expected: set[str] = set()
@@ -86,6 +88,7 @@ class Controller:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if (result := attached_result(report)) and self._recording:
             self._recording.add(result)
+            self._progress.advance()
         elif report.failed and report.nodeid.rpartition("::")[2] in self._expected:
             self._breakdown = f"the harness failed while it ran {report.nodeid.rpartition('::')[2]}"
         elif report.failed:
@@ -98,6 +101,7 @@ class Controller:
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
+        self._progress.end()
         if self._recording and self._handover:
             # A second signal must not cost the files that the first one is waiting for.
             self._handle(signal.SIGINT, signal.SIG_IGN)
@@ -112,6 +116,8 @@ class Controller:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:
+        if self._short_output.leave_out_failures(terminalreporter) and self._closing_lines:
+            self._closing_lines.append("-v prints every failure, and so does --tb=short")
         yield
         if self._closing_lines:
             terminalreporter.section("hip-conformance")
@@ -125,6 +131,7 @@ class Controller:
             self._files.claim(input_files(self.config), continues)
         options = options_from(self.config)
         corpus = load_corpus(options.case_folders, Cache())
+        self._cases = corpus.cases
         selected = self.executor.selected = select(self.config, corpus)
         if given.collectonly:
             return
@@ -188,18 +195,17 @@ class Controller:
 
     def _expect(self, node_ids: Sequence[str]) -> None:
         ours = {selected.id for selected in self.executor.selected}
+        is_first = not self._expected
         self._expected |= ours & {node_id.rpartition("::")[2] for node_id in node_ids}
-
-    def _progress(self, message: str) -> None:
-        if self.config.option.verbose >= 0:
-            with contextlib.suppress(OSError):  # No one is reading, which must not cost a case.
-                os.write(self._terminal, f"[{message}]\n".encode(errors="replace"))
+        if is_first and self._expected and self._recording:
+            self._progress.begin(len(self._expected), "cases")
 
     def _finish(self, recording: Recording, baseline: Baseline) -> int:
+        given = self.config.option
         order = [s.id for s in self.executor.selected if s.id in self._expected]
-        run, is_strict = recording.run(order), self.config.option.strict_baseline
+        run, is_strict = recording.run(order), given.strict_baseline
         outcome = gate(run, baseline, is_strict)
-        self._closing_lines = summary.closing(run, outcome, is_strict)
+        self._closing_lines = summary.closing(run, outcome, is_strict, given.verbose > 0)
         try:
             if updates_in_place(self.config) and not run.complete:
                 self._files.keep_earlier_run()
@@ -208,13 +214,14 @@ class Controller:
             self._files.settle(recording.written, run.complete)
             self._closing_lines += [f"wrote {path}" for path in recording.written]
             self._closing_lines += [f"the earlier file is kept as {p}" for p in self._files.kept]
+        self._closing_lines += summary.advice(run, outcome, self._cases, given.results)
         if self._breakdown:
             raise UserError(
                 self._breakdown, "repeat the command, with --resume if it has --results"
             )
         has_errors = any(result.verdict is Verdict.ERROR for result in run.results)
         failures = len(outcome.regressions) + is_strict * len(outcome.exposed + outcome.lost)
-        most_failures = self.config.option.maxfail
+        most_failures = given.maxfail
         if most_failures and failures >= most_failures and not has_errors:
             return FAILED
         return max(outcome.status, FAILED) if self._others_failed else outcome.status

@@ -52,7 +52,9 @@ def select(config: pytest.Config, corpus: Corpus) -> list[selection.Selected]:
         from conformance.check.profile import needed_by, read_profile
 
         selected = needed_by(read_profile(given.workload), selected)
-    if given.case:
+    if given.failed_in:
+        selected = selection.failed_in(given.failed_in, selected, given.case)
+    elif given.case:
         selected = selection.named(selected, given.case)
     return selection.shard_of(selected, parse_shard(given.shard)) if given.shard else selected
 

@@ -22,7 +22,10 @@ def input_files(config: pytest.Config) -> list[Path]:
         *product(filter(None, [given.bundle]), _OF_A_BUNDLE),
     ]
     return [
-        *filter(None, [given.baseline, None if updates_in_place(config) else given.update]),
+        *filter(
+            None,
+            [given.baseline, given.failed_in, None if updates_in_place(config) else given.update],
+        ),
         *(Path(word) for word in words if "/" in word or "." in word),
         *(path for folder, pattern in places for path in folder.glob(pattern)),
     ]

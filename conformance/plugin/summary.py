@@ -1,9 +1,14 @@
 """What the terminal says before and after a run."""
 
+import shlex
 from collections import Counter, defaultdict
+from collections.abc import Mapping
+from pathlib import Path
 
 from conformance.api.device.model import is_device_area
-from conformance.results.gate import Gate, why_inconclusive
+from conformance.corpus.model import Case
+from conformance.plugin.terminal import MOST_FAILURES_IN_FULL
+from conformance.results.gate import Gate, is_narrowed, why_inconclusive
 from conformance.results.labels import described
 from conformance.results.model import EXECUTION, Result, Run
 from conformance.results.score import score, scored_device_names
@@ -12,6 +17,13 @@ from conformance.verdicts import Verdict
 
 _NOT_OWED = "not owed"
 _MOST_LISTED = 20
+_MOST_CAUSES = 5
+_AFTER_THE_MODEL = (
+    "This run shows that the harness works, and says nothing about any real HIP.",
+    "The model runs no kernels and has only some of the functions, so most cases were skipped.",
+    "Next: `hip-conformance doctor` says what each shim needs on this machine, and",
+    "`hip-conformance check PATH` holds your code against the published runs, with no shim.",
+)
 
 
 def header(run: Run) -> list[str]:
@@ -22,8 +34,8 @@ def header(run: Run) -> list[str]:
     return lines
 
 
-def closing(run: Run, outcome: Gate, is_strict: bool) -> list[str]:
-    lines = [described(run), *_by_area(run.results)]
+def closing(run: Run, outcome: Gate, is_strict: bool, by_area: bool = False) -> list[str]:
+    lines = [described(run), *(_by_area(run.results) if by_area else _totals(run.results))]
     if found := score(run):
         lines.append(f"{found.conforming} of {found.total} functions conform")
     if (found := score(run, scored_device_names([run]))) and _ran_a_kernel(run):
@@ -53,6 +65,35 @@ def closing(run: Run, outcome: Gate, is_strict: bool) -> list[str]:
     if why := why_inconclusive(run):
         lines.append(f"not a conclusive run: {why if run.results else 'no case ran'}")
     return lines
+
+
+def advice(run: Run, outcome: Gate, cases: Mapping[str, Case], path: Path | None) -> list[str]:
+    """What to do next."""
+    if len(outcome.regressions) > MOST_FAILURES_IN_FULL:
+        return _what_to_fix_first(run, outcome, cases, path)
+    return list(_AFTER_THE_MODEL) if run.shim.model and not is_narrowed(run) else []
+
+
+def _what_to_fix_first(
+    run: Run, outcome: Gate, cases: Mapping[str, Case], path: Path | None
+) -> list[str]:
+    # Imported here, because a run that its baseline knows has no need of them.
+    from conformance.check.profile import shipped_profiles
+    from conformance.triage.output import in_brief
+    from conformance.triage.ranking import triage
+
+    new = {result.id for result in outcome.regressions}
+    causes = triage(run, cases, shipped_profiles())
+    causes = [cause for cause in causes if any(fault.id in new for fault in cause.faults)]
+    command = shlex.join(["hip-conformance", "triage", str(path)])
+    more = f"`{command}` lists more" if path else "with --results=FILE, `triage FILE` lists more"
+    return ["", "what to fix first:", *in_brief(causes[:_MOST_CAUSES]), more]
+
+
+def _totals(results: tuple[Result, ...]) -> list[str]:
+    counts = Counter(result.verdict if result.owed else _NOT_OWED for result in results)
+    each = ", ".join(f"{counts[name]} {name}" for name in (*Verdict, _NOT_OWED) if counts[name])
+    return [f"{counted(len(results), 'case')}: {each}"] if results else []
 
 
 def _ran_a_kernel(run: Run) -> bool:

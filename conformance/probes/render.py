@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from conformance.api import snapshots
 from conformance.api.model import RTC_HEADER, Function
-from conformance.corpus import cpp, expectations
 from conformance.corpus.effects import LAST_ERROR_FUNCTIONS
 from conformance.corpus.model import Case
 from conformance.data_files import PACKAGE
@@ -16,6 +15,7 @@ from conformance.probes.alterations import alterations
 from conformance.probes.announce import announced
 from conformance.probes.comparisons import helper_with_values, with_values
 from conformance.probes.planting import with_wrong_result
+from conformance.probes.repro.program import program
 from conformance.templates import environment
 
 _TEMPLATES = environment(PACKAGE / "probes" / "templates")
@@ -64,31 +64,12 @@ def links(calls: Iterable[tuple[Function, str]], has_rtc: bool) -> str:
     return _render("links.cpp.j2", calls=calls, has_rtc=has_rtc)
 
 
-def reproducer(case: Case, helpers: Mapping[str, str], commands: Sequence[str]) -> str:
-    used = {name: helpers[name] for name in case.helpers}
-    return _render(
-        "repro.cpp.j2",
-        case=case,
-        helpers=used,
-        names=cpp.names("\n".join([case.globals, case.code, *used.values()])),
-        expected={name: expectations.describe(e) for name, e in case.expect.items()},
-        commands=commands,
-        comparing=_comparing(case, used),
-    )
+reproducer = program
 
 
 def link_reproducer(function: Function, command: str) -> str:
     version = snapshots.newest().version
     return _render("link_repro.cpp.j2", function=function, command=command, version=version)
-
-
-def _comparing(case: Case, helpers: Mapping[str, str]) -> str:
-    """The C++ that remembers values, if the case compares any."""
-    code = [with_values(case.globals + case.code), *map(helper_with_values, helpers.values())]
-    if not cpp.names("\n".join(code)) & {"compared", "term", "same", "within_ulps", "differed"}:
-        return ""
-    header = (PACKAGE / "probes" / "sources" / "probe_values.h").read_text("utf-8")
-    return header[header.index("namespace probe") :]
 
 
 def _render(template: str, **values: Any) -> str:

@@ -1,7 +1,9 @@
 """A case as a program that stands alone, for a bug report."""
 
 import os
+import re
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 from conformance.api import snapshots
@@ -9,11 +11,13 @@ from conformance.corpus.model import Case, Corpus
 from conformance.errors import UserError, suggestion
 from conformance.probes import render
 from conformance.probes.parts import Recipe, recipe_of
-from conformance.results.model import presence_id
+from conformance.results.model import Run, presence_id
+from conformance.text import one_line
 from conformance.toolchain.backends import backends_to_try
-from conformance.toolchain.definition import Builds, Definition
+from conformance.toolchain.definition import Builds, Definition, read_definition, shipped_names
 from conformance.toolchain.model import USUAL_LEVEL, Toolchain
 
+_ARCHITECTURE = re.compile(r"[\w:+-]+")
 _PLAIN_HIPCC = Toolchain(
     Definition(name="hipcc", compilers=(), builds=Builds(relocatable=("-fgpu-rdc",))),
     include=Path(), host_flags=(), root=Path(), compile=("hipcc",), link=("hipcc",), libraries=(),
@@ -23,7 +27,11 @@ _PLAIN_HIPCC = Toolchain(
 """Stands in where no shim is named."""
 
 
-def reproducer(case_id: str, corpus: Corpus, toolchain: Toolchain | None) -> str:
+def reproducer(
+    case_id: str, corpus: Corpus, toolchain: Toolchain | None, run: Run | None = None
+) -> str:
+    """With a `run`, the commands are for its back end, and for its shim unless one is given."""
+    toolchain = toolchain or (_as_in(run) if run else None)
     function = snapshots.functions().get(case_id.partition("/")[0])
     if function and case_id == presence_id(function.name):
         return render.link_reproducer(function, _compile(None, toolchain))
@@ -32,24 +40,52 @@ def reproducer(case_id: str, corpus: Corpus, toolchain: Toolchain | None) -> str
         fix = f"add the case's name, as in {own[0]}" if own else suggestion(case_id, corpus.cases)
         raise UserError(f"there is no case {case_id!r}", fix)
     case = corpus.cases[case_id]
-    commands = [_compile(case, toolchain), *([] if case.standalone else _run(case, toolchain))]
+    commands = [_compile(case, toolchain), *([] if case.standalone else _run(case, toolchain, run))]
     return render.reproducer(case, corpus.helpers, commands)
+
+
+def back_end_of(run: Run) -> dict[str, str]:
+    """The variables that choose the back end on which the run was recorded."""
+    devices = _definition_of(run).devices
+    chosen = next((one.env for one in devices.backends if one.name == run.shim.backend), {})
+    masks = {devices.mask, *devices.other_masks, *devices.mask_replaces}
+    given = {name: value for name, value in run.environment.items() if name not in masks}
+    own = {name: one_line(value) for name, value in given.items() if name in devices.recorded}
+    return chosen | own
+
+
+def _as_in(run: Run) -> Toolchain:
+    """The run's shim as far as it is known without being installed."""
+    definition, level = _definition_of(run), run.shim.optimisation.removeprefix("-O")
+    return replace(
+        _PLAIN_HIPCC,
+        definition=definition,
+        env={name: value for name, value in definition.env.items() if "{" not in value},
+        architectures=tuple(filter(_ARCHITECTURE.fullmatch, run.shim.architectures)),
+        level=int(level) if level in ("0", "1", "2", "3") else USUAL_LEVEL,
+    )
+
+
+def _definition_of(run: Run) -> Definition:
+    is_shipped = run.shim.name in shipped_names()
+    return read_definition(run.shim.name)[0] if is_shipped else _PLAIN_HIPCC.definition
 
 
 def _compile(case: Case | None, toolchain: Toolchain | None) -> str:
     kind = case.standalone if case else None
+    installed = toolchain if toolchain and toolchain.identity else None
     if kind == "cmake":
-        root = shlex.quote(str(toolchain.root)) if toolchain else "$HIP_PATH"
+        root = shlex.quote(str(installed.root)) if installed else "$HIP_PATH"
         build = f"cmake -S . -B build -DCMAKE_PREFIX_PATH={root} && cmake --build build"
         return f"{build}  # with this file as main.cpp, and this CMakeLists.txt:"
     if kind in ("c", "c++"):
-        own = shlex.join(toolchain.host_flags) if toolchain else "$(hipconfig --cpp_config)"
+        own = shlex.join(installed.host_flags) if installed else "$(hipconfig --cpp_config)"
         return f"cc {own} -c repro.c" if kind == "c" else f"c++ {own} -c repro.cpp"
-    if toolchain is None and not (case and case.builds_alone):
-        ending = "-c" if kind else "-o repro -lhiprtc" if case and case.uses_rtc else "-o repro"
-        return " ".join(["hipcc -std=c++17", *_flags(case, _PLAIN_HIPCC), "repro.cpp", ending])
     toolchain = toolchain or _PLAIN_HIPCC
     flags, env = _flags(case, toolchain), _assignments(toolchain.env)
+    if not installed and not (case and case.builds_alone):
+        ending = "-c" if kind else "-o repro -lhiprtc" if case and case.uses_rtc else "-o repro"
+        return f"{shlex.join([*env, 'hipcc', '-std=c++17', *flags, 'repro.cpp'])} {ending}"
     recipe = recipe_of(case, toolchain, flags) if case else Recipe()
     compiling = [*toolchain.compile, *flags, *recipe.compile, "-std=c++17", "-c", "repro.cpp"]
     steps = [
@@ -65,15 +101,16 @@ def _compile(case: Case | None, toolchain: Toolchain | None) -> str:
 
 def _flags(case: Case | None, toolchain: Toolchain) -> list[str]:
     """Some faults show only in optimised kernels."""
-    flags = toolchain.architecture_flags(toolchain.architectures)
+    flags = [*toolchain.definition.builds.debug]
+    flags += toolchain.architecture_flags(toolchain.architectures)
     if case and case.has_kernels:
         flags += toolchain.optimisation_flags(has_kernels=True)
     return flags + [f"-D{name}" for name in (case.defines if case else ())]
 
 
-def _run(case: Case, toolchain: Toolchain | None) -> list[str]:
+def _run(case: Case, toolchain: Toolchain | None, run: Run | None) -> list[str]:
     devices = toolchain.definition.devices if toolchain else None
-    env = dict(case.env)
+    env = (back_end_of(run) if run else {}) | case.env
     if case.linked_as in ("shared-library", "plugin"):
         env["LD_LIBRARY_PATH"] = ":".join(filter(None, [".", os.environ.get("LD_LIBRARY_PATH")]))
     mask = (devices and devices.mask) or "HIP_VISIBLE_DEVICES"
@@ -81,7 +118,7 @@ def _run(case: Case, toolchain: Toolchain | None) -> list[str]:
         env[mask] = ",".join(map(str, case.visible))
     elif case.needs == "no-device":
         env[mask] = "-1"
-    backends = backends_to_try("", devices, os.environ) if devices else []
+    backends = backends_to_try("", devices, os.environ) if devices and not run else []
     if len(backends) < 2:
         own = backends[0].env if backends else {}
         return [shlex.join([*_assignments(own | env), "./repro"])]

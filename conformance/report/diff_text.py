@@ -3,31 +3,38 @@
 from conformance.results.baseline import format_pin
 from conformance.results.diff import Change, Diff
 from conformance.results.model import Result
-from conformance.text import counted, markdown, markdown_table, one_line
+from conformance.text import counted, listed, markdown, markdown_table, one_line
 
 _MOST_ROWS = 300
 """GitHub drops a job summary of more than a mebibyte."""
+_MOST_NAMES = 40
 
 
 def format_diff(found: Diff, notes: list[str], as_markdown: bool) -> str:
+    """Cases that only one of the runs was asked to run are counted, and not listed."""
     regressions = len(found.regressions) + len(found.newly_blocked) + len(found.lost)
+    added = [] if found.is_old_a_part else found.added
+    removed = [] if found.is_new_a_part else found.removed
     lines = [
         *notes,
         f"{counted(regressions, 'regression')}, {counted(len(found.fixes), 'fix', 'fixes')},"
-        f" {counted(len(found.added), 'new case')}",
+        f" {counted(len(added), 'new case')}",
         *([f"Regressed: {', '.join(found.blamed)}"] if found.blamed else []),
+        *([_gain(found)] if found.gained else []),
+        *_not_compared(found),
         *_blocked(found.newly_blocked),
         *_if_any("Lost coverage: {} passed before, and did not run now", found.lost),
         *_if_any("Newly exposed: {} with a fault that could not show before", found.exposed),
     ]
     sections: dict[str, list[tuple[str, str, str]]] = {
         "Regressions": [_row(change) for change in found.regressions],
+        "Newly blocked": [_row(change) for change in found.newly_blocked],
         "Lost coverage": [_row(change) for change in found.lost],
         "Newly exposed": [_row(change) for change in found.exposed],
         "Fixes": [_row(change) for change in found.fixes],
         "Other changes": [_row(change) for change in found.other],
-        "New cases": [(result.id, "not run", _outcome(result)) for result in found.added],
-        "No longer run": [(result.id, result.verdict, "not run") for result in found.removed],
+        "New cases": [(result.id, "not run", _outcome(result)) for result in added],
+        "No longer run": [(result.id, result.verdict, "not run") for result in removed],
     }
     blocks = (
         [markdown(line) for line in lines] if as_markdown else ["\n".join(map(one_line, lines))]
@@ -42,12 +49,31 @@ def format_diff(found: Diff, notes: list[str], as_markdown: bool) -> str:
     return "\n\n".join(blocks)
 
 
+def _gain(found: Diff) -> str:
+    proviso = ", if the cases that were not run again are as before" * found.is_new_a_part
+    names = listed(found.gained, _MOST_NAMES)
+    count = counted(len(found.gained), "more function conforms", "more functions conform")
+    return f"{count}{proviso}: {names}"
+
+
+def _not_compared(found: Diff) -> list[str]:
+    left_out = {
+        "old": found.added if found.is_old_a_part else [],
+        "new": found.removed if found.is_new_a_part else [],
+    }
+    return [
+        f"Not compared: {counted(len(own), 'case')} that the {which} run left out"
+        for which, own in left_out.items()
+        if own
+    ]
+
+
 def _if_any(sentence: str, changes: list[Change]) -> list[str]:
     return [sentence.format(counted(len(changes), "case"))] if changes else []
 
 
 def _blocked(changes: list[Change]) -> list[str]:
-    """Counted, not listed: their own functions have done nothing wrong."""
+    """Their own functions have done nothing wrong, so they are not among those that regressed."""
     causes = [change.new.blocked_by or change.new.reason for change in changes]
     return [
         f"Now blocked by {c}: {counted(causes.count(c), 'case')}" for c in dict.fromkeys(causes)

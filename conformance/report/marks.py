@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from conformance.check.findings import Outlook
 from conformance.results.score import STANDING_MEANINGS, Standing
 from conformance.results.triage import ELSEWHERE_MEANINGS, Elsewhere
 from conformance.verdicts import MEANINGS, Verdict
@@ -11,6 +12,8 @@ class Mark(NamedTuple):
     sign: str
     tone: str
     meaning: str
+    word: str = ""
+    """What readers are shown in place of the stored name."""
 
 
 _LOOKS: dict[Verdict | Standing | Elsewhere, tuple[str, str]] = {
@@ -46,8 +49,26 @@ _MEANINGS = {
     for name, text in meanings.items()
 }
 
-MARKS = {str(name): Mark(sign, tone, _MEANINGS[name]) for name, (sign, tone) in _LOOKS.items()}
+# "Blocked" would otherwise stand for a case that shows nothing, and for a workload that fails.
+_WORDS = {"blocked": "not reached", "blocks": "stops others"}
+_WITHOUT_A_FINDING = (Standing.LINKS, Standing.ANSWERS)
+
+MARKS = {
+    str(name): Mark(sign, tone, _MEANINGS[name], _WORDS.get(name, str(name)))
+    for name, (sign, tone) in _LOOKS.items()
+}
+OUTLOOKS = {
+    Outlook.BLOCKED: Mark("✗", "bad", "It will meet a fault", "will not run"),
+    Outlook.AT_RISK: Mark("≈", "lacking", "It depends on something that is not known", "at risk"),
+    Outlook.NOT_MEASURED: Mark("·", "unmeasured", "The run lacks what it uses", "not measured"),
+    Outlook.CLEAR: Mark("✓", "good", "It meets no known fault", "no known obstacle"),
+}
 
 
 def marked(name: str) -> str:
-    return f"{MARKS[name].sign} {name}"
+    return f"{MARKS[name].sign} {MARKS[name].word}"
+
+
+def is_result(name: str) -> bool:
+    """The mark says how the shim behaves, so columns can differ in it."""
+    return MARKS[name].tone != "unmeasured" and name not in _WITHOUT_A_FINDING

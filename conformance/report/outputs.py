@@ -1,71 +1,85 @@
 """Every file of a report. The same runs always give the same bytes."""
 
-import base64
 import csv
-import hashlib
 import io
-import json
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from conformance import text
+from conformance import files, text
 from conformance.corpus.model import Corpus
-from conformance.data_files import PACKAGE
+from conformance.data_files import PACKAGE, RELEASES
+from conformance.errors import UserError
 from conformance.report.accuracy import accuracy_rows
 from conformance.report.differences import differences
-from conformance.report.findings import findings, uncharged
-from conformance.report.marks import MARKS, marked
-from conformance.report.page_data import page_data
-from conformance.report.table import Table, build_table
-from conformance.results.baseline import Baseline
-from conformance.results.junit import format_junit
-from conformance.results.labels import made_unique
-from conformance.results.load import load_runs, published_runs
+from conformance.report.findings import leading_causes, uncharged
+from conformance.report.marks import MARKS, OUTLOOKS, marked
+from conformance.report.page import page_parts
+from conformance.report.table import Column, Table, build_table
+from conformance.results.baseline import Baseline, read_baseline
+from conformance.results.junit import format_junit_in_parts
+from conformance.results.load import load_runs, published_name, published_runs
 from conformance.results.model import Run
 from conformance.results.references import reference_runs
 from conformance.results.score import DEFINITION
-from conformance.results.triage import our_baselines
+from conformance.results.triage import baseline_of
 from conformance.templates import environment
+from conformance.triage.output import gain
 from conformance.verdicts import Verdict
 
 _FOLDER = PACKAGE / "report" / "templates"
 
 
-def report_files(paths: Sequence[Path], corpus: Corpus) -> dict[str, str | bytes]:
-    runs = load_runs(paths)
-    table = build_table(runs, our_baselines(runs), load_runs(published_runs()), corpus)
-    slugs = [re.sub(r"[^a-z0-9]+", "-", c.label.lower())[:80].strip("-") for c in table.columns]
-    badges = [f"badges/{name}.svg" for name in made_unique([s or "shim" for s in slugs], "-")]
-    shared = {"table": table, "definition": DEFINITION, "marks": MARKS, "marked": marked}
-    shared |= {"md": text.markdown, "md_table": text.markdown_table}
-    vendors = _differences(runs, table)
-    accuracy = _accuracy(table)
-    shared |= {"has_differences": bool(vendors), "has_accuracy": bool(accuracy)}
+def report_files(
+    paths: Sequence[Path], corpus: Corpus, baselines: Sequence[Path] = (), manual: str = ""
+) -> dict[str, str | bytes]:
+    """`manual` is the address to which the page links."""
+    by_path = [(path, run) for path in paths for run in load_runs([path])]
+    runs = [run for _, run in by_path]
+    names = [published_name(run) for run in runs]
+    triaged = _with_own(baselines, [baseline_of(name) for name in names], [p for p, _ in by_path])
+    table = build_table(runs, triaged, load_runs(published_runs()), corpus, names)
+    references, accuracy = _references(table), _accuracy(table)
+    shared = {"table": table, "definition": DEFINITION, "md": text.markdown}
+    shared |= {"marks": MARKS, "outlooks": OUTLOOKS, "marked": marked}
+    shared |= {"has_differences": bool(references), "has_accuracy": bool(accuracy)}
+    of_findings = {"leading_causes": leading_causes, "uncharged": uncharged, "gain": gain}
+    page = page_parts(table, corpus, references)
     return {
-        "index.html": _page(table, corpus, shared),
-        "README.md": _render("README.md.j2", badges=badges, **shared),
-        "findings.md": _render(
-            "findings.md.j2", findings=findings, uncharged=uncharged, cases=corpus.cases, **shared
-        ),
-        **vendors,
+        "index.html": _render("index.html.j2", manual=manual, **page, **shared),
+        "README.md": _render("README.md.j2", **shared),
+        "findings.md": _render("findings.md.j2", cases=corpus.cases, **of_findings, **shared),
+        **_differences(references),
         **accuracy,
         "matrix.csv": _csv(table),
-        "junit.xml": format_junit(runs, Baseline()),
-        **{
-            name: _render("badge.svg.j2", column=column, label=text.one_line(column.label)[-70:])
-            for name, column in zip(badges, table.columns, strict=True)
-        },
+        **_junit(runs),
+        **_badges(table),
     }
 
 
-def _differences(runs: list[Run], table: Table) -> dict[str, str]:
-    """Only a report that shows both references has this page."""
-    wanted = load_runs(reference_runs())
-    if not all(run in runs for run in wanted):
+def _with_own(own: Sequence[Path], usual: list[Baseline], runs: Sequence[Path]) -> list[Baseline]:
+    """A baseline goes with the run file of its name, or else with the run in its position."""
+    chosen: dict[int, Path] = {}
+    for position, path in enumerate(own):
+        named = [at for at, run in enumerate(runs) if run.stem == path.stem]
+        at = named[0] if len(named) == 1 else position
+        if at >= len(runs) or at in chosen:
+            fix = "name each baseline like its run file, or give them in the order of the runs"
+            raise UserError(f"there is no run left for the baseline {path}", fix)
+        chosen[at] = path
+    return [read_baseline(chosen[at]) if at in chosen else one for at, one in enumerate(usual)]
+
+
+def _references(table: Table) -> list[Column]:
+    """Both of them, or none."""
+    published = {column.name: column for column in table.columns if column.is_published}
+    names = [path.stem for path in reference_runs()]
+    return [published[name] for name in names] if published.keys() >= set(names) else []
+
+
+def _differences(references: Sequence[Column]) -> dict[str, str]:
+    if not references:
         return {}
-    references = [table.columns[runs.index(run)] for run in wanted]
     page = _render(
         "differences.md.j2",
         references=references,
@@ -82,18 +96,19 @@ def _accuracy(table: Table) -> dict[str, str]:
     return {"accuracy.md": page} if columns else {}
 
 
-def _page(table: Table, corpus: Corpus, shared: dict[str, Any]) -> str:
-    script = (_FOLDER / "page.js").read_text("utf-8")
-    data = json.dumps(page_data(table, corpus), separators=(",", ":")).replace("<", "\\u003c")
-    return _render(
-        "index.html.j2",
-        # A line for each case, so that the published page diffs well.
-        data=data.replace('{"id":', '\n{"id":'),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        style=(_FOLDER / "page.css").read_text("utf-8"),
-        **shared,
-    )
+def _junit(runs: Sequence[Run]) -> dict[str, bytes]:
+    first, *others = format_junit_in_parts(runs, Baseline(), files.MOST_RUN_BYTES)
+    return {"junit.xml": first, **{f"junit-{n}.xml": part for n, part in enumerate(others, 2)}}
+
+
+def _badges(table: Table) -> dict[str, str]:
+    """Others' pages may link to a badge by the name that it had in a release."""
+    former = files.parse_toml(RELEASES / "badges.toml")
+    return {
+        f"badges/{slug}.svg": _render("badge.svg.j2", column=c, label=text.one_line(c.name)[-70:])
+        for c in table.columns
+        for slug in [*(former.get(c.name, []) if c.is_published else []), c.slug]
+    }
 
 
 def _csv(table: Table) -> str:

@@ -1,8 +1,9 @@
 """Runs side by side: what every form of the report shows."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from conformance.api import snapshots
 from conformance.api.device import snapshots as device_snapshots
@@ -17,7 +18,7 @@ from conformance.depth.record import covered, published_depths
 from conformance.history.review import Reviewed, review
 from conformance.report.standings import Shown, shown_standings, too_old_to_judge
 from conformance.results.baseline import Baseline
-from conformance.results.labels import caveats, labels
+from conformance.results.labels import caveats, labels, made_unique
 from conformance.results.model import Result, Run
 from conformance.results.score import (
     Score,
@@ -29,6 +30,8 @@ from conformance.results.score import (
 )
 from conformance.results.triage import Elsewhere, not_the_shims
 from conformance.text import counted
+from conformance.triage.causes import Cause
+from conformance.triage.ranking import triage
 from conformance.verdicts import Verdict
 
 
@@ -48,6 +51,20 @@ class Column:
     """The scored functions that the run is too old to judge. They make its score a lower bound."""
     device_score: Score | None = None
     device_undecided: int = 0
+    name: str = ""
+    """Short. A published run has its file's, which no other run can change."""
+    slug: str = ""
+    """The name as it stands in an address or a file's name."""
+    is_published: bool = False
+    causes: Sequence[Cause] = ()
+
+    @property
+    def caveats(self) -> list[str]:
+        is_old = bool(self.outdated or self.undecided) and not self.run.no_device
+        return [*caveats(self.run), *["no device"] * self.run.no_device, *["outdated"] * is_old]
+
+    def doubt_about(self, cause: Cause) -> str:
+        return "; not traced to the shim" if cause.example.id in self.elsewhere else ""
 
     @property
     def facts(self) -> list[str]:
@@ -123,6 +140,11 @@ class Table:
     confirmed: frozenset[str]
 
     @property
+    def ranked(self) -> list[Column]:
+        """Whole scores first, then lower bounds, then runs without a score."""
+        return sorted(self.columns, key=_rank)
+
+    @property
     def mixes_suites(self) -> bool:
         """Where results have fingerprints, each cell says for itself whether it is outdated."""
         runs = [column.run for column in self.columns]
@@ -130,13 +152,22 @@ class Table:
         return is_unmarked and len({run.suite for run in runs}) > 1
 
 
+def _rank(column: Column) -> tuple[bool, bool, int]:
+    found = column.score
+    return found is None, bool(column.undecided), -found.conforming if found else 0
+
+
 def build_table(
     runs: Sequence[Run],
     baselines: Sequence[Baseline],
     evidence: list[Run],
     corpus: Corpus | None = None,
+    published_names: Sequence[str] = (),
 ) -> Table:
-    """`evidence` confirms cases too, without being shown. Each run is held against `corpus`."""
+    """`evidence` confirms cases too, without being shown. Each run is held against `corpus`.
+
+    `published_names` has a name for each run, which is empty unless it is a published one.
+    """
     corpus = corpus or load_corpus()
     reviews = [review(run, corpus) for run in runs]
     runs, scored = [one.run for one in reviews], _scored(reviews, corpus)
@@ -144,10 +175,14 @@ def build_table(
         _column(label, one, known, scored, corpus)
         for label, one, known in zip(labels(runs), reviews, baselines, strict=True)
     ]
+    columns, profiles = _named(columns, published_names or [""] * len(runs)), shipped_profiles()
     areas = _areas(runs, scored, covered(published_depths(), corpus))
     measured = [(one.as_evidence, c.elsewhere) for one, c in zip(reviews, columns, strict=True)]
     return Table(
-        columns,
+        [
+            replace(column, causes=triage(run, corpus.cases, profiles, elsewhere, column.outdated))
+            for column, (run, elsewhere) in zip(columns, measured, strict=True)
+        ],
         areas,
         {
             area: [_score(c.standings, own) if c.score_for(area) else None for c in columns]
@@ -156,12 +191,23 @@ def build_table(
         },
         [
             (profile, [assess(usage_of(profile), *one, corpus.cases) for one in measured])
-            for profile in shipped_profiles()
+            for profile in profiles
         ],
         confirmed_cases(
             [one.current for one in (*reviews, *(review(r, corpus) for r in evidence))]
         ),
     )
+
+
+def _named(columns: Sequence[Column], published_names: Sequence[str]) -> list[Column]:
+    given = list(zip(columns, published_names, strict=True))
+    names = made_unique([own or column.label for column, own in given], " ")
+    plain = (own or re.sub(r"[^a-z0-9]+", "-", c.label.lower())[:80].strip("-") for c, own in given)
+    slugs = made_unique([slug or "shim" for slug in plain], "-")
+    return [
+        replace(column, name=name, slug=slug, is_published=own == name)
+        for (column, own), name, slug in zip(given, names, slugs, strict=True)
+    ]
 
 
 def _scored(reviews: Sequence[Reviewed], corpus: Corpus) -> frozenset[str]:

@@ -48,6 +48,8 @@ class Baseline(Struct, frozen=True):
     entries: dict[str, Entry] = {}
     passing: frozenset[str] = frozenset()
     """The ids of the cases that passed. Baselines of release 0.1.0 list none."""
+    credit: str = ""
+    """Who wrote the reasons."""
 
     def entry(self, result: Result) -> Entry | None:
         """The entry about this case, whether or not the result still matches it."""
@@ -61,6 +63,11 @@ class Baseline(Struct, frozen=True):
         entry = self.entry(result)
         return entry.reason if entry else ""
 
+    def credited_reason(self, result: Result) -> str:
+        """For readers. Empty unless the entry is about this very fault."""
+        reason = self.reason(result) if self.knows(result) else ""
+        return f"{reason} ({self.credit})" if reason and self.credit else reason
+
 
 class _Group(Struct, forbid_unknown_fields=True):
     reason: str = ""
@@ -70,6 +77,7 @@ class _Group(Struct, forbid_unknown_fields=True):
 
 class _BaselineFile(Struct, forbid_unknown_fields=True):
     format: int = BASELINE_FORMAT
+    credit: str = ""
     known: list[_Group] = []
     passing: dict[str, list[str]] = {}
     """The names of the cases, by function."""
@@ -116,7 +124,7 @@ def read_baseline(path: Path) -> Baseline:
                 raise UserError(f"{place} is listed twice", "keep it under one reason")
             entries[key] = _parse_entry(key, pin, group, place)
     passing = (f"{function}/{name}" for function, names in stored.passing.items() for name in names)
-    return Baseline(entries, frozenset(passing))
+    return Baseline(entries, frozenset(passing), stored.credit)
 
 
 def _named(observation: str, got: str) -> str:

@@ -23,6 +23,7 @@ from conformance.results.model import Result, Run
 from conformance.verdicts import ABSENT, Verdict
 
 UNEXPLAINED = "Not looked into yet"
+_UNEXPLAINED_BUT_GROUPED = f"{UNEXPLAINED}: "
 _PLAIN_REASONS = {
     Verdict.UNDECLARED: "Not in the headers",
     Verdict.UNLINKED: "In the headers, but not in the library",
@@ -34,6 +35,7 @@ _NEW_FILE = f"""\
 # Known faults, each as "case" = "verdict: observation = value". Another fault is a regression.
 # Move cases under reasons of your own: `hip-conformance baseline` keeps reasons and comments.
 format = {BASELINE_FORMAT}
+# credit = "Triaged by ..."  # The comparison table shows this beside each reason.
 
 """
 _ABOUT_PASSING = "--strict-baseline fails if one of these is skipped, or its function is gone"
@@ -53,17 +55,23 @@ class Update(Struct, frozen=True):
     """The cases that no longer show anything, and are no longer expected to pass."""
 
 
-def write_baseline(run: Run, path: Path, reasons: Mapping[str, str] | None = None) -> Update:
+def write_baseline(
+    run: Run,
+    path: Path,
+    reasons: Mapping[str, str] | None = None,
+    likely_causes: Mapping[str, str] | None = None,
+) -> Update:
     """Creates or updates the file, so that `run` passes a strict gate on it.
 
-    `reasons`, by case id, explains the faults that nobody has explained yet.
+    `reasons`, by case id, explains the faults that nobody has explained yet. The other new faults
+    are grouped by their `likely_causes`, and marked as not looked into.
     """
     if why := why_inconclusive(run):
         raise UserError(f"cannot make a baseline: {why}", "give a run that ended without errors")
     old = read_baseline(path) if path.is_file() else Baseline()
     text = files.read_text(path, files.MOST_TOML_BYTES) if path.is_file() else ""
     document = tomlkit.parse(text if text.strip() else _NEW_FILE)
-    wanted = _wanted(run, old, reasons or {})
+    wanted = _wanted(run, old, reasons or {}, likely_causes or {})
     _edit(document, old, wanted)
     _list_passing(document, _passing(run, old))
     files.write_atomically(path, tomlkit.dumps(document).rstrip("\n") + "\n")
@@ -75,7 +83,9 @@ def write_baseline(run: Run, path: Path, reasons: Mapping[str, str] | None = Non
     )
 
 
-def _wanted(run: Run, old: Baseline, reasons: Mapping[str, str]) -> dict[str, tuple[str, str]]:
+def _wanted(
+    run: Run, old: Baseline, reasons: Mapping[str, str], likely_causes: Mapping[str, str]
+) -> dict[str, tuple[str, str]]:
     """The pin and the reason of every entry that the file is to hold."""
     outcome = gate(run, old)
     needless = {entry.key for entry in (*outcome.fixed, *outcome.stale)}
@@ -96,7 +106,9 @@ def _wanted(run: Run, old: Baseline, reasons: Mapping[str, str]) -> dict[str, tu
         if key in wanted and wanted[key][0] == Verdict.FLAKY:
             pin = Verdict.FLAKY.value
         is_unchanged = key in old.entries and old.entries[key].matches(result)
-        wanted[key] = (pin, _reason(result, wanted.get(key), reasons, is_unchanged))
+        kept = _kept_reason(wanted.get(key), is_unchanged and result.id not in reasons)
+        fresh = reasons.get(result.id) or _first_reason(result, likely_causes)
+        wanted[key] = (pin, fresh if kept is None else kept)
     return _without_unused_wildcards(wanted, run)
 
 
@@ -118,13 +130,18 @@ def _is_covered(result: Result, wildcard: tuple[str, str] | None, old: Baseline)
     return wildcard[0] == entry_for(result).pin
 
 
-def _reason(
-    result: Result, before: tuple[str, str] | None, reasons: Mapping[str, str], is_unchanged: bool
-) -> str:
+def _kept_reason(before: tuple[str, str] | None, is_unchanged: bool) -> str | None:
     """An unchanged fault stays in its group, which may say where it was traced to."""
-    if before and (before[1] not in _AUTOMATIC or (is_unchanged and result.id not in reasons)):
-        return before[1]
-    return reasons.get(result.id) or _PLAIN_REASONS.get(result.verdict, UNEXPLAINED)
+    if before is None:
+        return None
+    is_automatic = before[1] in _AUTOMATIC or before[1].startswith(_UNEXPLAINED_BUT_GROUPED)
+    return before[1] if is_unchanged or not is_automatic else None
+
+
+def _first_reason(result: Result, likely_causes: Mapping[str, str]) -> str:
+    if result.id in likely_causes and result.verdict not in (*ABSENT, Verdict.UNSUPPORTED):
+        return _UNEXPLAINED_BUT_GROUPED + likely_causes[result.id]
+    return _PLAIN_REASONS.get(result.verdict, UNEXPLAINED)
 
 
 def _without_unused_wildcards(

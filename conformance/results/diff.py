@@ -1,5 +1,6 @@
 """What changed between two runs."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from conformance.results.baseline import entry_for, suspects
 from conformance.results.gate import UNTRIED, is_narrowed, was_hidden
 from conformance.results.model import Result, Run
 from conformance.results.privacy import is_same_text
+from conformance.results.score import Standing, standings
 from conformance.verdicts import FAULTS, Verdict
 
 
@@ -31,6 +33,11 @@ class Diff:
     """Faults of cases that were blocked or skipped, and so may have been there all along."""
     lost: list[Change] = field(default_factory=list)
     """Regressions too: cases that passed, and were not tried this time."""
+    gained: list[str] = field(default_factory=list)
+    """The functions that conform now, and did not."""
+    is_old_a_part: bool = False
+    is_new_a_part: bool = False
+    """The run is of a part of the suite, so a case that it lacks is no news."""
 
     @property
     def has_regressed(self) -> bool:
@@ -51,20 +58,35 @@ class Diff:
 
 def diff(old: Run, new: Run) -> Diff:
     before, after = ({result.id: result for result in run.results} for run in (old, new))
-    found, is_same_suite = Diff([], [], [], [], [], []), old.suite == new.suite
+    found = Diff(
+        [], [], [], [], [], [], is_old_a_part=_is_a_part(old), is_new_a_part=_is_a_part(new)
+    )
+    is_same_suite = old.suite == new.suite
     for result in new.results:
         if result.id not in before:
             found.added.append(result)
         elif _has_changed(before[result.id], result, is_same_suite):
             _kind(found, before[result.id], result).append(Change(before[result.id], result))
-    should_hold_all = is_same_suite and new.complete and not is_narrowed(new)
+    should_hold_all = is_same_suite and not found.is_new_a_part
     for result in (result for result in old.results if result.id not in after):
         if should_hold_all and result.verdict is Verdict.PASS:
             missing = Result(result.id, result.function, Verdict.SKIPPED, reason="not in the run")
             found.lost.append(Change(result, missing))
         else:
             found.removed.append(result)
+    if found.fixes and not found.is_old_a_part:
+        found.gained.extend(_gained(old, (before | after) if found.is_new_a_part else after))
     return found
+
+
+def _is_a_part(run: Run) -> bool:
+    return is_narrowed(run) or not run.complete
+
+
+def _gained(old: Run, now: Mapping[str, Result]) -> list[str]:
+    was, has = standings(old), standings(replace(old, results=tuple(now.values())))
+    conforming = (name for name, standing in has.items() if standing is Standing.CONFORMS)
+    return sorted(name for name in conforming if was.get(name) not in (None, Standing.CONFORMS))
 
 
 def _has_changed(old: Result, new: Result, is_same_suite: bool) -> bool:

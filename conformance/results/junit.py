@@ -24,6 +24,7 @@ from conformance.verdicts import Verdict
 
 MOST_OUTPUT = 4000
 MOST_MESSAGE = 400
+_ROOM_FOR_THE_ROOT = 1024
 _RUN_PROPERTY = "hip-conformance.run"
 _RESULT_PROPERTY = "hip-conformance.result"
 _PROBLEM_PROPERTY = "hip-conformance.problem"
@@ -33,10 +34,27 @@ _OURS_ONLY = "give a run file, or JUnit XML that hip-conformance wrote"
 
 def format_junit(runs: Sequence[Run], baseline: Baseline, strict: bool = False) -> bytes:
     """One test suite for each run."""
+    return _document([_suite(name, run, baseline, strict) for name, run in _named(runs)])
+
+
+def format_junit_in_parts(runs: Sequence[Run], baseline: Baseline, most_bytes: int) -> list[bytes]:
+    """As few documents as can each be read back. A run is never split."""
+    parts: list[list[junitparser.TestSuite]] = []
+    room = 0
+    for name, run in _named(runs):
+        suite = _suite(name, run, baseline, strict=False)
+        if (size := len(suite.tostring()) + _ROOM_FOR_THE_ROOT) > room:
+            parts.append([])
+            room = most_bytes
+        parts[-1].append(suite)
+        room -= size
+    return [_document(suites) for suites in parts]
+
+
+def _named(runs: Sequence[Run]) -> list[tuple[str, Run]]:
     # Jenkins splits a class name at its last dot, so the parts hold none.
     names = made_unique([_legal(label).replace(".", "_") for label in labels(runs)], "-")
-    pairs = zip(names, runs, strict=True)
-    return _document([_suite(name, run, baseline, strict) for name, run in pairs])
+    return list(zip(names, runs, strict=True))
 
 
 def format_junit_without_run(problem: str) -> bytes:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from conformance.results.model import Run
 
 _DISTINCTIONS: tuple[Callable[[Run], str], ...] = (
-    lambda run: run.shim.version or run.shim.hip_version,
+    lambda run: run.shim.version or (run.shim.hip_version and f"for HIP {run.shim.hip_version}"),
     lambda run: "no device" if run.no_device else run.shim.device,
     lambda run: run.shim.backend,
     lambda run: f"device {run.shim.device_index}",

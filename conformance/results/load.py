@@ -19,6 +19,19 @@ def published_runs() -> list[Path]:
     return sorted(PUBLISHED_RUNS.glob("*.json"))
 
 
+def own_or_published(path: Path) -> Path:
+    """The table prints the names of the published runs, so they stand for their files."""
+    named = (one for one in published_runs() if one.stem == str(path) and not path.exists())
+    return next(named, path)
+
+
+def published_name(run: Run) -> str:
+    """Empty unless it is one of the published runs."""
+    dated = f'"date": "{run.date}"'.encode()
+    candidates = (path for path in published_runs() if dated in path.read_bytes())
+    return next((path.stem for path in candidates if load_run(path) == run), "")
+
+
 def load_run(path: Path) -> Run:
     runs = _runs_in(path)
     if len(runs) > 1:

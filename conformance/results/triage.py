@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from conformance.data_files import BASELINES
 from conformance.results.baseline import Baseline, read_baseline
-from conformance.results.load import load_run, published_runs
+from conformance.results.load import published_name
 from conformance.results.model import Result, Run
 from conformance.verdicts import ABSENT, Verdict
 
@@ -36,11 +36,13 @@ def not_the_shims(run: Run, baseline: Baseline) -> dict[str, Elsewhere]:
 
 def our_baselines(runs: list[Run]) -> list[Baseline]:
     """Our triage speaks of our own measurements, and of no one else's."""
-    published = [(load_run(path), BASELINES / f"{path.stem}.toml") for path in published_runs()]
-    return [
-        next((read_baseline(p) for own, p in published if own == run and p.exists()), Baseline())
-        for run in runs
-    ]
+    return [baseline_of(published_name(run)) for run in runs]
+
+
+def baseline_of(published: str) -> Baseline:
+    """A published run need not have been triaged."""
+    path = BASELINES / f"{published}.toml"
+    return read_baseline(path) if published and path.exists() else Baseline()
 
 
 def _elsewhere(result: Result, run: Run, baseline: Baseline) -> Elsewhere | None:

@@ -13,6 +13,7 @@ from conformance.api.owed import listed_reason
 from conformance.build.model import Programs
 from conformance.corpus.model import LAUNCH, Case, Corpus
 from conformance.errors import UserError
+from conformance.outputs.progress import Progress
 from conformance.results.baseline import Baseline
 from conformance.run.judge import Judged
 from conformance.run.runner import Runner
@@ -48,7 +49,10 @@ class Outcome(Struct, frozen=True):
     """Whether each passing case of the kernel language notices a launch that does nothing."""
 
 
-def sabotage(session: OpenShim, case_ids: Collection[str]) -> Outcome:
+def sabotage(
+    session: OpenShim, case_ids: Collection[str], progress: Progress | None = None
+) -> Outcome:
+    progress = progress or Progress(-1)
     api, corpus = snapshots.functions(), session.corpus
     cases = [c for c in corpus.cases.values() if c.function in api or _is_in_kernels(c)]
     cases = [c for c in cases if not c.standalone and c.id in case_ids]
@@ -57,15 +61,16 @@ def sabotage(session: OpenShim, case_ids: Collection[str]) -> Outcome:
     try:
         runner.start(case.id for case in cases)
         passing = defaultdict(list)
-        for case in cases:
+        for case in progress.over(cases, cases, "cases"):
             if _concluded(runner.result(case.id).verdict, case) is Verdict.PASS:
                 passing[case.function].append(case)
         victims = [own for f, own in passing.items() if f in api and any(c.effects for c in own)]
         kernels = [case for f, own in passing.items() if f not in api for case in own]
         functions = pool.map(lambda own: _sabotage(runner, own), victims)
         launches = pool.map(lambda case: runner.try_alone(case, f"hollow {LAUNCH}"), kernels)
-        noticed = {j.result.id: j.result.verdict is Verdict.FAIL for j in launches}
-        return Outcome(list(functions), noticed)
+        records = list(progress.over(functions, victims, "functions"))
+        judged = progress.over(launches, kernels, "launches")
+        return Outcome(records, {j.result.id: j.result.verdict is Verdict.FAIL for j in judged})
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         runner.close()

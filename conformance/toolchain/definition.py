@@ -117,6 +117,8 @@ class Builds(_Table, frozen=True):
     """The flags for the ways in which users build."""
 
     optimise: Words = ("-O{level}",)
+    debug: Words = ("-g",)
+    """For reproducers."""
     relocatable: Words | None = None
     """None if device code cannot be compiled separately."""
     not_relocatable: Words = ()

@@ -16,6 +16,12 @@ _INTEGERS_OVER_CUDA = {
     "hipTextureObject_t",
 }
 _MAY_BE_ACCEPTED = ("null-", "zero-")
+_KINDS = {
+    "null": "a null argument",
+    "zero": "a size of zero",
+    "unknown": "an unknown flag or enum value",
+    "bad": "a device that does not exist",
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,11 @@ def mistakes(function: Function, valid: Sequence[str]) -> Iterator[Mistake]:
 def may_be_accepted(name: str) -> bool:
     """Programs pass null and zero on purpose. None relies on a value that means nothing."""
     return name.startswith(_MAY_BE_ACCEPTED)
+
+
+def kind_in_words(name: str) -> str:
+    """For the name of a `Mistake`."""
+    return _KINDS[name.partition("-")[0]]
 
 
 def _mistake(parameter: Parameter, valid: str) -> tuple[str, str, str] | None:

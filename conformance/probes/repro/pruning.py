@@ -1,0 +1,84 @@
+"""Takes out of C++ the declarations that a program never names."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from conformance.corpus import cpp
+
+_RECORDS = ("class", "struct")
+_ACCESS = ("public", "protected", "private")
+_ATTRIBUTES = ("__attribute__", "__launch_bounds__", "alignas", "decltype")
+_DEPTHS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
+_DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*\n", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class _Piece:
+    text: str
+    needs: frozenset[str] = frozenset()
+    """It is kept once all of these are named: its own name, and that of its class."""
+
+
+def pruned(libraries: Sequence[str], program: str) -> list[str]:
+    """It goes by names alone, so it keeps every overload, constructor, operator and variable."""
+    pieces = [list(_pieces(library)) for library in libraries]
+    named, waiting = set(cpp.names(program)), [piece for own in pieces for piece in own]
+    while ready := [piece for piece in waiting if piece.needs <= named]:
+        waiting = [piece for piece in waiting if not piece.needs <= named]
+        named.update(*(cpp.names(piece.text) for piece in ready))
+    kept = ("".join(piece.text for piece in own if piece.needs <= named) for own in pieces)
+    return [text.strip("\n") for text in kept]
+
+
+def _pieces(code: str, record: str = "") -> Iterator[_Piece]:
+    around = frozenset([record] if record else [])
+    for text in _declarations(code):
+        tokens = _after_template(cpp.tokens(text))
+        words = [token[0] for token in tokens]
+        # Blank lines between members only make a report longer.
+        text = re.sub(r"\A\n+", "\n", text) if record else text
+        if "#" in words or not words:
+            yield _Piece(text, around)
+        elif words[0] in _RECORDS and words[-2:] == ["}", ";"] and not record:
+            start, end = tokens[words.index("{")].end(), tokens[-2].start()
+            yield _Piece(text[:start], frozenset([words[1]]))
+            yield from _pieces(text[start:end], words[1])
+            yield _Piece(text[end:], frozenset([words[1]]))
+        else:
+            name = _function_name(words)
+            # A range-based loop, or a container, calls these without naming them.
+            is_implied = record and name in ("begin", "end")
+            yield _Piece(text, around | {name} if name and not is_implied else around)
+
+
+def _declarations(code: str) -> Iterator[str]:
+    """Each with the comments before it. Together they are the whole text."""
+    tokens = cpp.tokens(_DIRECTIVE.sub(lambda found: " " * len(found[0]), code))
+    start = depth = 0
+    for token, after in zip(tokens, [*(one[0] for one in tokens[1:]), ""], strict=False):
+        depth += _DEPTHS.get(token[0], 0)
+        is_label = token[0] == ":" and code[: token.start()].endswith(_ACCESS)
+        ends_body = token[0] == "}" and after not in (";", ",", "{", "(", ".")
+        if depth == 0 and (token[0] == ";" or is_label or ends_body):
+            yield code[start : token.end()]
+            start = token.end()
+    yield code[start:]
+
+
+def _after_template(tokens: Sequence[re.Match[str]]) -> Sequence[re.Match[str]]:
+    depth = 0
+    for at, token in enumerate(tokens if tokens and tokens[0][0] == "template" else ()):
+        depth += (token[0] == "<") - (token[0] == ">")
+        if token[0] == ">" and depth == 0:
+            return tokens[at + 1 :]
+    return tokens
+
+
+def _function_name(words: Sequence[str]) -> str:
+    """Empty unless the words define a function that is only ever called by its name."""
+    if words[-1] != "}" or "(" not in words:
+        return ""
+    head = words[: words.index("(")]
+    is_plain = {"operator", "=", "{", "namespace"}.isdisjoint(head)
+    return head[-1] if is_plain and head[-1].isidentifier() and head[-1] not in _ATTRIBUTES else ""

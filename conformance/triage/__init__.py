@@ -1,0 +1,1 @@
+"""What to fix first: a run's faults, grouped by likely cause and ranked."""
