@@ -22,7 +22,7 @@ from conformance.errors import UserError
 from conformance.results.listing import Listing, ids_digest
 from conformance.results.model import Suite, presence_id
 
-_NOT_CASES = {"api", "helpers", "profiles", SETUP}
+_NOT_CASES = {"api", "helpers", "profiles", "releases", SETUP}
 _SETUP_FILE = CASES / SETUP / f"{SETUP}.toml"
 
 _CaseFiles = dict[Path, tuple[str, str]]
