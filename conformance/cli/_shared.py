@@ -35,15 +35,19 @@ RunFiles = Annotated[
 ]
 
 
-def with_session_options(command: Command) -> Command:
-    """Gives a command every flag of a run, in place of its first parameter, an `Options`."""
+def with_options_but(*left_out: str) -> Callable[[Command], Command]:
+    return functools.partial(with_session_options, left_out=left_out)
+
+
+def with_session_options(command: Command, left_out: tuple[str, ...] = ()) -> Command:
+    """Gives a command the flags of a run, in place of its first parameter, an `Options`."""
     own = list(inspect.signature(command).parameters.values())[1:]
 
     @functools.wraps(command)
     def with_flags(**given: Any) -> None:
         command(options_of(given), **{p.name: given[p.name] for p in own if p.name in given})
 
-    parameters = [*map(_parameter, FLAGS.values()), *own]
+    parameters = [*(_parameter(f) for f in FLAGS.values() if f.option not in left_out), *own]
     # typer reads these two.
     with_flags.__dict__["__signature__"] = inspect.Signature(parameters)
     with_flags.__annotations__ = {p.name: p.annotation for p in parameters}

@@ -19,6 +19,8 @@ from conformance.cli._shared import (
     ShimVersion,
 )
 from conformance.corpus.load import load_corpus, suite_of
+from conformance.explore.interpreter import UNIT as EXPLORER
+from conformance.explore.interpreter import interpreter_for
 from conformance.options import CORES, Options
 from conformance.outputs.progress import Progress
 from conformance.session import open_builder
@@ -55,6 +57,7 @@ def command(
         finally:
             with processes.all_stopped():
                 pool.shutdown(cancel_futures=True)
+        units[EXPLORER] = builder.build([interpreter_for(builder.target, corpus)])
         target = replace(builder.target, shim=replace(builder.target.shim, version=shim_version))
         write_bundle(out, suite_of(corpus), target, units, list(builder.toolchain.carried))
     settled = {i: s for u in units.values() for i, s in u.settled.items() if i in corpus.cases}

@@ -12,6 +12,7 @@ T = TypeVar("T")
 _SECONDS_BETWEEN_LINES = 60
 _STEPS_IN_A_LOG = 3
 _BAR = "{percentage:3.0f}%|{bar:24}| {n_fmt}/{total_fmt} {unit} [{elapsed}] {desc}"
+_COUNTER = "{n_fmt} {unit} [{elapsed}] {desc}"
 
 
 class Progress:
@@ -36,12 +37,13 @@ class Progress:
                 self._say(step)
 
     def begin(self, total: int, unit: str) -> None:
+        """A `total` of 0 stands for one that is not known."""
         self._done, self._total, self._unit = 0, total, unit
         if self._verbosity == 0 and self._stream.isatty():
             from tqdm import tqdm  # Only a terminal needs it.
 
             self._bar = tqdm(
-                total=total, unit=unit, file=self._stream, bar_format=_BAR,
+                total=total, unit=unit, file=self._stream, bar_format=_BAR if total else _COUNTER,
                 leave=False, miniters=0, delay=1, dynamic_ncols=True,
             )  # fmt: skip
 
@@ -51,7 +53,15 @@ class Progress:
             if self._bar is not None:
                 self._bar.update(count)
             elif self._verbosity == 0 and time.monotonic() > self._spoke + _SECONDS_BETWEEN_LINES:
-                self._say(f"{self._done} of {self._total} {self._unit}")
+                of_all = f" of {self._total}" if self._total else ""
+                self._say(f"{self._done}{of_all} {self._unit}")
+
+    def aside(self, text: str) -> None:
+        """Prints a result while the work goes on."""
+        with self._lock:
+            if self._bar is not None:
+                self._bar.clear()
+            print(text, flush=True)
 
     def end(self) -> None:
         with self._lock:

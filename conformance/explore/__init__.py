@@ -1,0 +1,1 @@
+"""Generated programs, which are run on a shim and held against a model."""

@@ -1,0 +1,172 @@
+inline void* at(void* buffer, size_t offset) { return static_cast<char*>(buffer) + offset; }
+
+inline void* whole_pages(size_t size) { return std::aligned_alloc(4096, (size / 4096 + 1) * 4096); }
+
+inline size_t& unused_pitch() {
+  static thread_local size_t pitch;
+  return pitch;
+}
+
+inline Bytes starting_bytes(size_t size, int seed) {
+  Bytes bytes(size);
+  for (size_t i = 0; i < size; ++i) bytes[i] = i * 7 + i / 251 + seed;
+  return bytes;
+}
+
+// CRC-32, as zlib has it.
+inline uint32_t checksum(const Bytes& bytes) {
+  static const std::vector<uint32_t> table = [] {
+    std::vector<uint32_t> remainders(256);
+    for (uint32_t byte = 0; byte < 256; ++byte) {
+      uint32_t value = byte;
+      for (int bit = 0; bit < 8; ++bit) value = (value >> 1) ^ (value & 1 ? 0xedb88320 : 0);
+      remainders[byte] = value;
+    }
+    return remainders;
+  }();
+  uint32_t sum = 0xffffffff;
+  for (const unsigned char byte : bytes) sum = table[(sum ^ byte) & 255] ^ (sum >> 8);
+  return ~sum;
+}
+
+inline void store(void* to, const Bytes& bytes) { std::memcpy(to, bytes.data(), bytes.size()); }
+
+inline Bytes loaded(void* from, size_t size) {
+  return Bytes(static_cast<unsigned char*>(from), static_cast<unsigned char*>(at(from, size)));
+}
+
+// A copy from pageable memory may return before it has arrived.
+inline void upload(void* to, const Bytes& bytes) {
+  REQUIRE(hipMemcpy(to, bytes.data(), bytes.size(), hipMemcpyHostToDevice));
+  REQUIRE(hipDeviceSynchronize());
+}
+
+inline Bytes downloaded(void* from, size_t size) {
+  Bytes bytes(size);
+  REQUIRE(hipMemcpy(bytes.data(), from, size, hipMemcpyDeviceToHost));
+  return bytes;
+}
+
+inline int greatest_priority() {
+  int least = 0, greatest = 0;
+  REQUIRE(hipDeviceGetStreamPriorityRange(&least, &greatest));
+  return greatest;
+}
+
+// Each slice has one row more than is copied or filled.
+inline hipPitchedPtr pitched(void* start, size_t pitch, size_t height) {
+  return make_hipPitchedPtr(start, pitch, pitch, height + 1);
+}
+
+inline std::unique_ptr<hipMemcpy3DParms> box_copy(hipPitchedPtr to, hipPitchedPtr from,
+                                                  hipExtent extent, hipMemcpyKind direction) {
+  auto copy = std::make_unique<hipMemcpy3DParms>();
+  copy->dstPtr = to;
+  copy->srcPtr = from;
+  copy->extent = extent;
+  copy->kind = static_cast<decltype(copy->kind)>(direction);
+  return copy;
+}
+
+__global__ void stir_on_device(void* to, void* from, int size, int addend) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < size) static_cast<uint8_t*>(to)[i] = static_cast<uint8_t*>(from)[i] * 5 + addend;
+}
+
+struct Stirring {
+  uint8_t* to;
+  uint8_t* from;
+  int size, addend;
+};
+
+// Never freed, since a graph may run it again.
+inline Stirring* stirring(void* to, void* from, int size, int addend) {
+  return new Stirring{static_cast<uint8_t*>(to), static_cast<uint8_t*>(from), size, addend};
+}
+
+inline void stir_on_host(void* data) {
+  const Stirring& task = *static_cast<Stirring*>(data);
+  for (int i = 0; i < task.size; ++i) task.to[i] = task.from[i] * 5 + task.addend;
+}
+
+inline int& delay_milliseconds() {
+  static int milliseconds = 50;
+  return milliseconds;
+}
+
+// Holds a stream, so that work which does not wait for it overtakes it.
+inline void take_a_while(void*) {
+  std::this_thread::sleep_for(std::chrono::milliseconds(delay_milliseconds()));
+}
+
+template <void (*function)(void*)>
+void as_callback(hipStream_t, hipError_t, void* data) {
+  function(data);
+}
+
+template <typename Query>
+hipError_t polled(Query query) {
+  hipError_t status;
+  while ((status = query()) == hipErrorNotReady) {
+    std::this_thread::sleep_for(std::chrono::microseconds(300));
+  }
+  return status;
+}
+
+struct CapturedGraph {
+  hipGraph_t captured = nullptr;
+  hipGraphExec_t launchable = nullptr;
+};
+
+inline void use_device(int device) {
+  static thread_local int current = 0;
+  if (device != current) REQUIRE(hipSetDevice(device));
+  current = device;
+}
+
+// A thread that stays, since its per-thread stream and its current device end with it.
+class Worker {
+ public:
+  ~Worker() {
+    start(nullptr);
+    thread_.join();
+  }
+
+  void start(std::function<void()> task) {
+    finish();
+    const std::lock_guard<std::mutex> lock(mutex_);
+    task_ = task;
+    is_busy_ = true;
+    changed_.notify_all();
+  }
+
+  void finish() {
+    std::unique_lock<std::mutex> lock(mutex_);
+    changed_.wait(lock, [&] { return !is_busy_; });
+  }
+
+  void perform(std::function<void()> task) {
+    start(task);
+    finish();
+  }
+
+ private:
+  void serve() {
+    std::unique_lock<std::mutex> lock(mutex_);
+    for (;;) {
+      changed_.wait(lock, [&] { return is_busy_; });
+      if (!task_) return;
+      lock.unlock();
+      task_();
+      lock.lock();
+      is_busy_ = false;
+      changed_.notify_all();
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::function<void()> task_;
+  bool is_busy_ = false;
+  std::thread thread_{[this] { serve(); }};
+};
