@@ -11,7 +11,7 @@ from conformance.corpus.model import LAUNCH, Case, Corpus, Written
 from conformance.explore.operations import FOLDER, Operation, operations, support_for
 from conformance.explore.placeholders import DIRECTIONS, interpreted
 from conformance.explore.plan import Plan
-from conformance.explore.program import MOST_CALLS, Call
+from conformance.explore.program import MOST_CALLS, THREADS, Call
 from conformance.templates import environment
 from conformance.verdicts import Verdict
 
@@ -36,6 +36,7 @@ def interpreter_for(target: Target, corpus: Corpus) -> Case:
     code = main.render(
         fields=[*_FIELDS, *Call._fields[1:]],
         slots=MOST_CALLS,
+        threads=THREADS,
         directions=DIRECTIONS,
         has_graphs=any("$graph" in one.code for one in own),
         operations={numbers.index(one.name): _statement(one) for one in own},

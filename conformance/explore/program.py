@@ -8,6 +8,7 @@ from conformance.explore.operations import Operation, operations
 NULL_STREAM, PER_THREAD_STREAM = 0, 1
 FIRST_SERIAL = 2
 MOST_CALLS = 512
+THREADS = 3
 DEFAULT_DIRECTION = 1
 """As the `value` of a copy, it leaves the direction to the runtime."""
 

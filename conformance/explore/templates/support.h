@@ -58,14 +58,14 @@ inline hipPitchedPtr pitched(void* start, size_t pitch, size_t height) {
   return make_hipPitchedPtr(start, pitch, pitch, height + 1);
 }
 
-inline std::unique_ptr<hipMemcpy3DParms> box_copy(hipPitchedPtr to, hipPitchedPtr from,
-                                                  hipExtent extent, hipMemcpyKind direction) {
-  auto copy = std::make_unique<hipMemcpy3DParms>();
-  copy->dstPtr = to;
-  copy->srcPtr = from;
-  copy->extent = extent;
-  copy->kind = static_cast<decltype(copy->kind)>(direction);
-  return copy;
+inline const hipMemcpy3DParms* box_copy(hipPitchedPtr to, hipPitchedPtr from, hipExtent extent,
+                                        hipMemcpyKind direction) {
+  static thread_local hipMemcpy3DParms copy;
+  copy.dstPtr = to;
+  copy.srcPtr = from;
+  copy.extent = extent;
+  copy.kind = static_cast<decltype(copy.kind)>(direction);
+  return &copy;
 }
 
 __global__ void stir_on_device(void* to, void* from, int size, int addend) {
@@ -123,50 +123,3 @@ inline void use_device(int device) {
   if (device != current) REQUIRE(hipSetDevice(device));
   current = device;
 }
-
-// A thread that stays, since its per-thread stream and its current device end with it.
-class Worker {
- public:
-  ~Worker() {
-    start(nullptr);
-    thread_.join();
-  }
-
-  void start(std::function<void()> task) {
-    finish();
-    const std::lock_guard<std::mutex> lock(mutex_);
-    task_ = task;
-    is_busy_ = true;
-    changed_.notify_all();
-  }
-
-  void finish() {
-    std::unique_lock<std::mutex> lock(mutex_);
-    changed_.wait(lock, [&] { return !is_busy_; });
-  }
-
-  void perform(std::function<void()> task) {
-    start(task);
-    finish();
-  }
-
- private:
-  void serve() {
-    std::unique_lock<std::mutex> lock(mutex_);
-    for (;;) {
-      changed_.wait(lock, [&] { return is_busy_; });
-      if (!task_) return;
-      lock.unlock();
-      task_();
-      lock.lock();
-      is_busy_ = false;
-      changed_.notify_all();
-    }
-  }
-
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::function<void()> task_;
-  bool is_busy_ = false;
-  std::thread thread_{[this] { serve(); }};
-};
