@@ -1,4 +1,4 @@
-"""python -m benchmarks shim | bundle | harness | trace"""
+"""python -m benchmarks shim | bundle | harness | trace | planted"""
 
 import os
 import re
@@ -11,6 +11,7 @@ import typer
 
 from benchmarks.measure import Measured, caches_in, measure, seconds_of
 from benchmarks.plain import plain_way
+from benchmarks.planted import first_finding, planted_faults, planting_library
 from conformance.build.bundle import Bundle
 from conformance.cli._shared import Shim, ShimRoot
 from conformance.corpus.load import load_corpus, suite_of
@@ -96,6 +97,16 @@ def trace(program: list[str], repeat: int = 5) -> None:
         pairs = [(seconds_of(program), seconds_of([*tracer, *program])) for _ in range(repeat)]
     alone, traced = map(statistics.median, zip(*pairs, strict=True))
     print(f"alone: {alone:.2f} s; traced: {traced:.2f} s ({traced / alone - 1:+.1%})")
+
+
+@app.command()
+def planted(seed: int = 1, seconds: int = 60) -> None:
+    """How soon `explore` finds each fault that is planted over the builtin model."""
+    with tempfile.TemporaryDirectory() as name:
+        library = planting_library(Path(name))
+        for fault in planted_faults():
+            taken, line = first_finding(fault, library, seed, seconds)
+            print(f"{fault}: {taken:.0f} s: {line or 'not found'}", flush=True)
 
 
 def _nine_more_copies(folder: Path) -> Path:

@@ -5,8 +5,8 @@ from random import Random
 from conformance.explore.contents import LARGEST_BUFFER
 from conformance.explore.handles import need
 from conformance.explore.model import Model
-from conformance.explore.plan import take
-from conformance.explore.program import FIRST_SERIAL, MOST_CALLS, PER_THREAD_STREAM, Call
+from conformance.explore.plan import Plan, ended, take
+from conformance.explore.program import FIRST_SERIAL, MOST_CALLS, PER_THREAD_STREAM, Call, Step
 from conformance.explore.repertoire import Repertoire
 from conformance.explore.timeline import Invalid, Queue, Race
 
@@ -21,41 +21,38 @@ class Draft:
         self.dice = Random(0)
         """Whoever asks for a call seeds it, so that the call's details follow from the request."""
         self.thread = self.device = 0
-        self._preamble: list[Call] = []
-        self._body: list[Call] = []
+        self._preamble: list[Step] = []
+        self._body: list[Step] = []
 
-    @property
-    def calls(self) -> list[Call]:
-        return self._preamble + self._body
+    def plan(self) -> Plan:
+        return ended(self.model, self._preamble + self._body, self.repertoire)
 
     def call(self, kind: str, **arguments: int) -> Call:
         """Of any operation of that kind."""
         choices = self.repertoire.choices(kind)
         need(choices)
-        return self.placed(Call(self.dice.choice(choices).name))._replace(**arguments)
-
-    def placed(self, call: Call) -> Call:
-        return call._replace(thread=self.thread, device=self.device)
+        place = {"thread": self.thread, "device": self.device}
+        return Call(self.dice.choice(choices).name, **place | arguments)
 
     def add(self, call: Call) -> int:
         """Gives its serial. The waits may stay, even where the call then proves invalid."""
         for _ in range(_MOST_WAITS):
             call = call._replace(serial=self._next_serial())
             try:
-                take(self.model, call, self.repertoire)
+                self._body.append(take(self.model, call, self.repertoire))
             except Race as race:
                 self._settle(race, call)
             else:
-                self._body.append(call)
                 return call.serial
         raise Invalid
 
     def new(self, call: Call) -> int:
         """Makes a handle at the program's start, since an allocation would wait for the delays."""
         call = call._replace(serial=self._next_serial())
-        need(self.repertoire.allows(self.model.handles.step(call, is_captured=False)))
+        step = self.model.handles.step(call, is_captured=False)
+        need(self.repertoire.allows(step))
         self.model.make(call)
-        self._preamble.append(call)
+        self._preamble.append(step)
         return call.serial
 
     def new_buffer(self, kinds: tuple[str, ...], stream: int) -> int:
@@ -63,7 +60,8 @@ class Draft:
         need(choices)
         operation = self.dice.choice(choices)
         (size,) = self.dice.choices(_SIZES, _SHARES_OF_SIZES)
-        call = self.placed(Call(operation.name, width=size, value=self.dice.randrange(256)))
+        call = Call(operation.name, 0, self.thread, self.device, width=size)
+        call = call._replace(value=self.dice.randrange(256))
         if operation.takes_stream:
             return self.add(call._replace(stream=stream))
         is_late = self.dice.random() < 0.1 and not self.model.capture

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from conformance.corpus import cpp
 from conformance.explore.program import (
     DEFAULT_DIRECTION,
     NULL_STREAM,
@@ -97,7 +96,7 @@ class Handles:
     def step(self, call: Call, is_captured: bool) -> Step:
         """For a call whose handles are all still held."""
         operation = call.operation
-        found = {("flags", name) for name in cpp.names(operation.code) if name.startswith("hip")}
+        found = set(operation.flags)
         found |= {("capture", "during-capture")} if is_captured else set()
         found |= {("thread", "other-thread")} if call.thread else set()
         if operation.takes_stream and operation.kind != "make-stream":

@@ -8,6 +8,7 @@ from typing import Literal
 from conformance import files
 from conformance.api import snapshots
 from conformance.corpus import cpp
+from conformance.corpus.conditions import FLAGS
 from conformance.corpus.model import LAUNCH
 from conformance.probes.repro.pruning import pruned
 
@@ -41,6 +42,11 @@ class Operation:
     def function(self) -> str:
         """Empty if it calls nothing of HIP."""
         return next(iter(_functions_in(self.code)), "")
+
+    @cached_property
+    def flags(self) -> frozenset[tuple[str, str]]:
+        """The constants that it passes, as conditions."""
+        return frozenset((FLAGS, name) for name in cpp.names(self.code) if name.startswith("hip"))
 
     @cached_property
     def needs(self) -> frozenset[str]:

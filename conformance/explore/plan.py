@@ -1,7 +1,7 @@
 """Makes a program whole: checks each call, adds its ending, and works out the right result."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -45,14 +45,18 @@ def take(model: Model, call: Call, repertoire: Repertoire) -> Step:
 def planned(calls: Iterable[Call], repertoire: Repertoire) -> Plan:
     """Leaves out each call that is not valid, so any part of a program is a program too."""
     model, steps = Model(), []
-    calls = list(calls)
     for call in calls:
         with contextlib.suppress(Invalid):
             steps.append(take(model, call, repertoire))
-    program = tuple(step.call for step in steps)
+    return ended(model, steps, repertoire)
+
+
+def ended(model: Model, steps: list[Step], repertoire: Repertoire) -> Plan:
+    """`model` has taken the steps. If a capture is still open, its work is done directly."""
+    program, steps = tuple(step.call for step in steps), list(steps)
     if model.capture:
         begun = [call for call in program if call.operation.kind == "begin-capture"][-1]
-        return planned((call for call in calls if call is not begun), repertoire)
+        return planned((call for call in program if call is not begun), repertoire)
     for serial, call in enumerate(_ending(model), start=MOST_CALLS):
         with contextlib.suppress(Invalid):
             steps.append(take(model, call._replace(serial=serial), repertoire))
@@ -72,13 +76,18 @@ def _on(buffer: Call, kind: str) -> Call:
     return Call(operation.name, device=buffer.device, to=buffer.serial)
 
 
-def _ending(model: Model) -> Iterator[Call]:
+def _ending(model: Model) -> list[Call]:
     handles = model.handles
-    yield from [Call("finish-device", device=device) for device in model.busy_devices]
-    yield from [*map(look_at, handles.buffers.values())]
-    yield from [Call("destroy-graph", device=g.device, handle=n) for n, g in handles.graphs.items()]
-    yield from [*map(release_of, handles.buffers.values())]
-    yield from [Call("destroy-event", device=e.device, handle=n) for n, e in handles.events.items()]
-    yield from [
-        Call("destroy-stream", device=s.device, stream=n) for n, s in handles.streams.items()
+    buffers = [made for _, made in sorted(handles.buffers.items())]
+    graphs, events, streams = (
+        sorted((serial, one.device) for serial, one in table.items())
+        for table in (handles.graphs, handles.events, handles.streams)
+    )
+    return [
+        *(Call("finish-device", device=device) for device in model.busy_devices),
+        *map(look_at, buffers),
+        *(Call("destroy-graph", device=device, handle=graph) for graph, device in graphs),
+        *map(release_of, buffers),
+        *(Call("destroy-event", device=device, handle=event) for event, device in events),
+        *(Call("destroy-stream", device=device, stream=stream) for stream, device in streams),
     ]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from conformance.corpus import conditions
 from conformance.corpus.model import Case
-from conformance.explore.operations import Operation, of_kind
+from conformance.explore.operations import Operation, operations
 from conformance.explore.program import Conditions, Step
 
 INDISPENSABLE = ("finish-device", "look")
@@ -33,24 +33,34 @@ class Repertoire:
 
     def allows(self, step: Step) -> bool:
         operation = step.call.operation
-        banned = () if operation.kind in INDISPENSABLE else self._bans_of(operation)
-        return operation.name in self.names and not any(one <= step.conditions for one in banned)
+        banned = self._banned.get(operation.name)
+        return banned is not None and not any(one <= step.conditions for one in banned)
 
     def choices(self, kind: str) -> list[Operation]:
-        own = (one for one in of_kind(kind) if one.name in self.names)
-        return [o for o in own if kind in INDISPENSABLE or frozenset() not in self._bans_of(o)]
+        return self._choices.get(kind, [])
 
     def without(self, bans: Iterable[Ban]) -> "Repertoire":
         return replace(self, bans=self.bans | set(bans))
 
-    def _bans_of(self, operation: Operation) -> list[Conditions]:
-        return self._by_function.get(operation.function or operation.name, [])
+    @cached_property
+    def _banned(self) -> dict[str, list[Conditions]]:
+        """For each operation that the shim has, the conditions under which it is left out."""
+        own = (one for one in operations().values() if one.name in self.names)
+        return {
+            one.name: [
+                ban.conditions
+                for ban in self.bans
+                if ban.function == (one.function or one.name) and one.kind not in INDISPENSABLE
+            ]
+            for one in own
+        }
 
     @cached_property
-    def _by_function(self) -> dict[str, list[Conditions]]:
-        found: dict[str, list[Conditions]] = {}
-        for ban in self.bans:
-            found.setdefault(ban.function, []).append(ban.conditions)
+    def _choices(self) -> dict[str, list[Operation]]:
+        found: dict[str, list[Operation]] = {}
+        for name, banned in self._banned.items():
+            if frozenset() not in banned:
+                found.setdefault(operations()[name].kind, []).append(operations()[name])
         return found
 
 

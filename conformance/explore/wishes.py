@@ -11,7 +11,7 @@ from random import Random
 
 from conformance.explore.draft import Draft
 from conformance.explore.handles import need
-from conformance.explore.plan import Plan, look_at, planned, release_of
+from conformance.explore.plan import Plan, look_at, release_of
 from conformance.explore.program import FIRST_SERIAL, NULL_STREAM
 from conformance.explore.repertoire import Repertoire
 from conformance.explore.shapes import shaped
@@ -40,7 +40,7 @@ def granted(wishes: Iterable[bytes], repertoire: Repertoire) -> Plan:
                 _WISHES[what % len(_WISHES)](
                     draft, _stream(draft, _STREAMS[stream % len(_STREAMS)])
                 )
-    return planned(draft.calls, repertoire)
+    return draft.plan()
 
 
 def _stream(draft: Draft, place: int) -> int:

@@ -48,7 +48,7 @@ def as_written(finding: Finding) -> Written:
 def format_case(written: Written) -> str:
     table = msgspec.to_builtins(written)
     texts = {
-        key: tomlkit.string("\n" + table.pop(key), literal=True, multiline=True)
+        key: tomlkit.string("\n" + table.pop(key).lstrip(), literal=True, multiline=True)
         for key in ("globals", "code")
     }
     for key in ("conditions", "expect"):
@@ -63,14 +63,14 @@ def _lines(finding: Finding, expect: dict[str, Value]) -> Iterator[str]:
     plan = finding.plan
     names, declarations = _variables(plan)
     yield from declarations
-    devices: Counter[int] = Counter()
+    devices = {0: 0}
     busy = ""
     for step in plan.steps:
         call = step.call
         code = placeholders.written(step, names)
         if call.operation.kind == "look":
             code = "\n".join(_look(finding, step, code, expect))
-        if devices[call.thread] != call.device:
+        if devices.get(call.thread) != call.device:
             code, devices[call.thread] = f"use_device({call.device});\n{code}", call.device
         how = "start" if call.serial in plan.overlapping else "perform"
         worker, body = f"worker{call.thread}", code.replace("\n", " ")

@@ -118,8 +118,9 @@ struct CapturedGraph {
   hipGraphExec_t launchable = nullptr;
 };
 
+// A new thread must name its device before a call in the driver's style, or CUDA has no context.
 inline void use_device(int device) {
-  static thread_local int current = 0;
+  static thread_local int current = -1;
   if (device != current) REQUIRE(hipSetDevice(device));
   current = device;
 }

@@ -1,0 +1,117 @@
+"""`explore`, as a user runs it: on the sound model, and with faults planted over it."""
+
+import re
+import subprocess
+
+import junitparser
+import pytest
+
+from benchmarks.planted import launcher_for, planted_faults, planting_library
+from tests.harness import result, run_of
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory, shared_cache):
+    return planting_library(tmp_path_factory.mktemp("planted"))
+
+
+def explore(harness, *arguments, programs=60, shim="--shim=builtin", **how):
+    budget = ["--seed=1", f"--programs={programs}", "--processes=2"]
+    return harness.command("explore", shim, *budget, *arguments, **how)
+
+
+def findings(finished):
+    return re.findall(
+        r"^finding: (\w+)/explored/\w+: (.*), after (\d+) call", finished.stdout, re.M
+    )
+
+
+def outcomes(harness):
+    (suite,) = junitparser.JUnitXml.fromfile(str(harness.folder / "explored/junit.xml"))
+    return {case.name: [type(one).__name__ for one in case.result] for case in suite}
+
+
+def test_the_sound_model_gives_no_finding_and_a_seed_gives_the_same_programs(harness):
+    first, again = explore(harness, programs=150), explore(harness, programs=150)
+    assert first.status == 0, first.text
+    counts = [
+        re.search(r"0 findings in 150 programs of (\d+) calls", f.stdout) for f in (first, again)
+    ]
+    assert counts[0][1] == counts[1][1]
+    assert outcomes(harness) == {"explore/programs": []}
+
+
+def test_a_planted_fault_becomes_a_program_and_a_case_that_show_it(harness, library):
+    planted = launcher_for("non-blocking-stream-never-waits", library)
+    found = explore(harness, planted, programs=25)
+    assert found.status == 1, found.text
+    function, what, calls = findings(found)[0]
+    assert (function, what[:10]) == ("hipStreamWaitEvent", "wrong data") and int(calls) <= 10
+    assert ["Failure"] in outcomes(harness).values()
+
+    own = ["--cases=explored/cases", "--case=hipStreamWaitEvent/explored"]
+    assert set(harness.suite(*own).verdicts.values()) == {"pass"}
+    assert set(harness.suite(*own, planted).verdicts.values()) == {"fail"}
+    assert harness.command("lint", "--cases=explored/cases").status == 0
+
+    source = next((harness.folder / "explored").glob("hipStreamWaitEvent-*.cpp")).read_text()
+    harness.write("repro.cpp", source)
+    subprocess.run(
+        re.search(r"^//   (.*)", source, re.M)[1], shell=True, cwd=harness.folder, check=True
+    )
+    assert subprocess.run(["./repro"], cwd=harness.folder).returncode == 0
+    command = [*planted.partition("=")[2].split(), "./repro"]
+    assert subprocess.run(command, cwd=harness.folder).returncode == 1
+
+
+def test_it_goes_on_after_a_finding_and_reports_each_fault_once(harness):
+    faults = "hipMemsetD32Async:segfault,hipMemcpyDtoD:refuse,hipStreamDestroy:abort"
+    found = findings(explore(harness, faults=faults, programs=120))
+    assert sorted((function, what.split()[-1]) for function, what, _ in found) == [
+        ("hipMemcpyDtoD", "hipErrorUnknown"),
+        ("hipMemsetD32Async", "SIGSEGV"),
+        ("hipStreamDestroy", "SIGABRT"),
+    ]
+    assert all(int(calls) <= 3 for *_, calls in found)
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"), [("hang", "no end in time"), ("abort-at-exit", "SIGABRT at exit")]
+)
+def test_a_hang_and_a_bad_exit_are_findings(harness, fault, said):
+    found = explore(harness, "--case-timeout=0.7", faults=f"hipHostRegister:{fault}", programs=8)
+    ((function, what, calls),) = findings(found)
+    assert (function, calls) == ("hipHostRegister", "1") and what.endswith(said)
+
+
+@pytest.mark.parametrize("fault", ["kill", "lose-device"])
+def test_the_machines_trouble_is_no_finding(harness, fault):
+    found = explore(harness, faults=f"hipEventRecord:{fault}")
+    assert found.status == 2 and not findings(found) and "Traceback" not in found.text
+    assert outcomes(harness)["explore/programs"] == ["Error"]
+
+
+def test_it_steers_round_what_a_run_or_a_baseline_knows(harness, corpus):
+    case = next(c for c in corpus.cases.values() if c.function == "hipEventRecord" and c.basic)
+    run = harness.saved(run_of(result(case.id, "crash")))
+    baseline = harness.write("known.toml", f'[[known]]\ncases."{case.id}" = "crash: SIGABRT"')
+    for known in (run, baseline):
+        found = explore(harness, f"--known={known}", faults="hipEventRecord:abort")
+        assert found.status == 0 and "Left out as broken: hipEventRecord." in found.stdout
+
+
+def test_what_the_shim_lacks_is_left_out(harness):
+    found = explore(harness, faults="hipEventQuery:unlinked", programs=20)
+    assert found.status == 0 and re.search("Left out as absent: .*hipEventQuery", found.stdout)
+
+
+def test_bad_input_is_refused(harness):
+    assert explore(harness, "--known=nothing.json").refused("nothing.json")
+    harness.write("taken", "a file")
+    assert explore(harness, "--out=taken").refused("taken")
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("fault", planted_faults())
+def test_each_planted_fault_is_found(harness, library, fault):
+    assert findings(explore(harness, launcher_for(fault, library), programs=5000))
