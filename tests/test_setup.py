@@ -64,6 +64,25 @@ def test_a_shim_of_ones_own_works_and_is_not_served_stale(harness, installed):
     assert set(after.verdicts.values()) == {"undeclared"}
 
 
+def test_a_rebuilt_library_is_measured_anew_but_compiles_only_if_its_names_change(
+    harness, installed
+):
+    names = ("hipGetDeviceCount", "hipGetLastError", "hipInit")
+
+    def run_with(source):
+        library(installed / "lib/libhip_builtin.so", source)
+        chosen = ["--no-device", "--case=hipInit/links", "-vv"]
+        return harness.suite(*chosen, shim="mine.toml", env={"MY_HIP": installed})
+
+    functions = [f'extern "C" int {name}() {{ return 100; }}' for name in names]
+    first = run_with("\n".join(functions))
+    assert "[asking" in first.text and first.verdicts == {"hipInit/links": "pass"}
+    mended = run_with("\n".join([*functions, "int inner() { return 1; }"]))
+    assert "[asking" not in mended.text and "[compiling" not in mended.text
+    assert mended.run.shim.library_hash != first.run.shim.library_hash
+    assert run_with("\n".join(functions[:-1])).verdicts == {"hipInit/links": "unlinked"}
+
+
 def test_a_shim_that_is_not_installed(harness, installed):
     both_refuse(harness, "My HIP was not found", "MY_HIP")
     both_refuse(harness, "is not My HIP", more=[f"--shim-root={harness.folder}"])

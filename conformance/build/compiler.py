@@ -11,6 +11,7 @@ from pathlib import Path
 from conformance import limits, processes
 from conformance.build import spirv
 from conformance.build.failure import is_about_the_source, machine_trouble
+from conformance.build.interface import interface_digest
 from conformance.cache import Cache, digest, file_digest
 from conformance.data_files import PACKAGE
 from conformance.errors import UserError
@@ -59,7 +60,8 @@ class Compiler:
         self._jobs = threading.BoundedSemaphore(jobs)
         found = (path for pattern in _SHAPERS for path in PACKAGE.glob(pattern))
         shapers = [path for path in found if path.parent.name != "__pycache__"]
-        self.identity = digest(toolchain.identity, [file_digest(p) for p in sorted(shapers)])
+        own = [file_digest(path) for path in sorted(shapers)]
+        self.identity = digest(toolchain.identity, interface_digest(toolchain, cache), own)
 
     def object_file(self, key: object, source: Callable[[], str], name: str = _UNIT) -> Built:
         """`key` stands for the source, which is rendered only if the cache lacks it."""

@@ -9,6 +9,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 _START = re.compile(rb"\x03\x02\x23\x07\x00[\x00-\x09]\x01\x00")
 _HEADING_BYTES = 20
@@ -61,9 +62,14 @@ class _Module:
         return reached
 
 
+@lru_cache(maxsize=1)
+def exports(library: bytes) -> frozenset[str]:
+    return frozenset(name for module in _modules(library) for name in module.exports)
+
+
 def undefined_symbols(program: bytes, library: bytes, from_the_driver: str) -> str:
     """As a linker would word them. The shim's `library` may hold modules that it links in."""
-    defined = {name for module in _modules(library) for name in module.exports}
+    defined = exports(library)
     return "".join(
         f"error: undefined symbol: {name}\n>>> referenced by {kernel}\n"
         for module in _modules(program)

@@ -93,7 +93,7 @@ def discover(
             ],
             [definition.architectures, definition.kernels, definition.cmake_package],
             definition.builds,
-            [version, library_hash, headers_hash, sorted(implemented or ())],
+            [version, headers_hash, sorted(implemented or ())],
             [file_digest(path) for path in fill.files(definition.identity)],
             _stamp(command[0]),
             sorted(item for item in os.environ.items() if _COMPILER_VARIABLE.fullmatch(item[0])),
