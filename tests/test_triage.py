@@ -7,7 +7,6 @@ import pytest
 
 from conformance.check.assess import assess
 from conformance.check.profile import Profile, usage_of
-from conformance.data_files import BASELINES
 from conformance.report.findings import findings
 from conformance.report.outputs import report_files
 from conformance.report.table import build_table
@@ -15,7 +14,7 @@ from conformance.results.baseline import read_baseline
 from conformance.results.labels import caveats
 from conformance.results.load import load_run, published_runs
 from conformance.results.model import Shim
-from conformance.results.triage import not_the_shims
+from conformance.results.triage import baseline_of, not_the_shims
 from tests.harness import result, run_of
 
 WRONG = result("hipFree/a", "fail", got="false", effect=True)
@@ -68,5 +67,5 @@ def test_an_emulated_column_says_so_wherever_it_shows(harness, corpus):
 
 @pytest.mark.parametrize("path", published_runs(), ids=lambda path: path.stem)
 def test_each_fault_on_an_unusual_stack_says_what_it_was_traced_to(path):
-    entries = read_baseline(BASELINES / f"{path.stem}.toml").entries.values()
+    entries = baseline_of(path.stem).entries.values()
     assert not (caveats(load_run(path)) and [e.key for e in entries if not e.traced_to])

@@ -73,7 +73,7 @@ def _missing_constants(usage: Usage, found: Evidence) -> Iterator[Finding]:
     for result in found.run.results:
         use = usage.uses.get(result.missing_name)
         if use and use.kind == "constant" and (calls := compiled_calls(use, found)):
-            what = "not in the headers, so code that names it without a guard does not compile"
+            what = f"the headers lack {result.missing_name}, so code that names it does not compile"
             yield finding_at([(c, []) for c in calls], result.missing_name, result.id, what, use)
 
 
