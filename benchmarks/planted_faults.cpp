@@ -126,7 +126,9 @@ hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void* dat
 }
 
 hipError_t hipMalloc(void** memory, size_t size) {
-  const hipError_t status = REAL(hipMalloc)(memory, size);
+  // The headers overload it, so its type must be spelt out.
+  const auto real = reinterpret_cast<hipError_t (*)(void**, size_t)>(dlsym(RTLD_NEXT, "hipMalloc"));
+  const hipError_t status = real(memory, size);
   facts(*memory).size = size;
   return status;
 }

@@ -58,6 +58,8 @@ def write(to):
         (False, [copy("copy-async", PINNED, DEVICE), write(PINNED)]),
         (False, [copy("copy", DEVICE, PAGEABLE), fill(APART)]),
         (False, [copy("copy-async", PAGEABLE, DEVICE), copy("copy-async", DEVICE, PAGEABLE)]),
+        (True, [copy("copy-async", PINNED, DEVICE), copy("copy-async", DEVICE, PINNED)]),
+        (False, [copy("copy-async", PINNED, DEVICE), copy("copy-async", DEVICE, PINNED, BLOCKING)]),
         (True, [fill(APART), Call("free", to=DEVICE)]),
         (False, [on("begin-capture", APART), fill(OTHER)]),
         (

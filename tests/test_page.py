@@ -162,7 +162,7 @@ def test_a_workloads_blocker_stands_apart_and_leads_to_its_case(page):
     expect(blockers).to_contain_text("hipStreamGetDevice")
     expect(page.locator("dt:text-is('Risks') + dd li").first).to_be_hidden()
     assert "hipMemAdvise: undeclared" not in page.locator("#detail").text_content()
-    blockers.locator("small a").first.click()
+    blockers.locator("li", has_text="hipStreamGetDevice").locator("small a").first.click()
     expect(page.locator("#detail-title")).to_contain_text("hipStreamGetDevice/")
 
 
@@ -208,7 +208,7 @@ def test_search_finds_claims_codes_areas_and_workloads(page, words, found):
     page.goto(PUBLISHED)
     page.get_by_label("Search").fill(words)
     expect(row(page, found)).to_be_visible()
-    expect(row(page, "hipDriverGetVersion")).to_have_count(0)
+    expect(row(page, "__popc")).to_have_count(0)
 
 
 def test_the_vendors_differences_and_the_accuracy_are_on_the_page(page):

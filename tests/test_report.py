@@ -62,10 +62,10 @@ def test_a_hip_version_is_not_shown_as_the_shims_release():
 
 def test_another_run_of_the_same_shim_renames_no_badge(harness, corpus):
     own = PUBLISHED_RUNS / "hip-cpu-2024-03.json"
-    other = harness.saved(run_of(result("hipFree/a"), name="hip-cpu"))
-    made = report_files([own, other], corpus)
-    assert {"badges/hip-cpu-2024-03.svg", "badges/hip-cpu.svg"} < made.keys()
-    assert ">hip-cpu-2024-03<" in made["badges/hip-cpu.svg"]
+    other = harness.saved(run_of(result("hipFree/a"), shim=Shim("hip-cpu", "2026")))
+    alone, made = report_files([own], corpus), report_files([own, other], corpus)
+    for badge in ("badges/hip-cpu-2024-03.svg", "badges/hip-cpu.svg"):
+        assert made[badge] == alone[badge]
 
 
 def test_report_takes_the_users_own_triage_and_credits_it(harness):

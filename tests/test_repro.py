@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from conformance.cache import Cache
+from conformance.corpus import cpp
 from conformance.probes.repro.pruning import pruned
 from conformance.probes.reproduce import reproducer
 from conformance.results.model import Shim
@@ -39,7 +40,7 @@ def test_it_exits_1_on_each_kind_of_fault_and_says_what_it_saw(harness):
     assert (run().returncode, run().stdout) == (0, "filled = true\nguards_intact = true\n")
     seen = {
         "hipMemset:hollow": "FAIL: filled: at index 3, got 238, expected 167",
-        "hipMemset:wrong-code": "FAIL: hipMemset(buffer.data() + 3, 0x1A7, 4099) gave status",
+        "hipMemset:refuse": "FAIL: hipMemset(buffer.data() + 3, 0x1A7, 4099) gave status",
         "hipMemset:segfault": "FAIL: Segmentation fault",
         "hipHostFree:abort": "FAIL: Aborted",
     }
@@ -93,6 +94,21 @@ def test_it_carries_only_what_it_uses(corpus):
     library += "struct S {\n  S() : n{b()} {}\n  int unused() { return c(); }\n  int n;\n};\n"
     (kept,) = pruned([library + "struct T { int f() { return c(); } };"], "S s;")
     assert re.findall(r"int (\w+)", kept) == ["a", "b", "n"]
+
+
+def test_no_type_or_function_that_is_still_named_is_taken_out(corpus):
+    defined = re.compile(
+        r"^(?:(?:struct|class) (?:alignas\(\d+\) )?(\w+)|\w[^\n(=]* (\w+)\([^;]*?\{)", re.M
+    )
+
+    def definitions(code):
+        return {record or function for record, function in defined.findall(code)}
+
+    for case in {case.helpers: case for case in corpus.cases.values()}.values():
+        helpers, own = [corpus.helpers[name] for name in case.helpers], case.globals + case.code
+        kept = "\n".join(pruned(helpers, own))
+        lost = definitions("\n".join(helpers)) - definitions(kept)
+        assert not lost & cpp.names(own + kept), case.id
 
 
 def test_a_bug_report_needs_no_shim_and_holds_the_program(harness):

@@ -51,7 +51,7 @@ def test_a_terminal_gets_a_progress_bar(harness):
 
 
 @pytest.mark.parametrize(
-    "printed", ["conformance/test_hip.py::links::hipInit/links", "hipInit/*", "initialization"]
+    "printed", ["conformance/test_hip.py::links::hipInit/links", "hipInit/*", "device"]
 )
 def test_a_name_that_we_print_is_accepted(harness, printed):
     assert "hipInit/links" in harness.suite(printed).results

@@ -100,9 +100,10 @@ def _lacking_name(case: Case, missing: list[str]) -> str:
 
 def _missing_header(case: Case, header: str, toolchain: Toolchain) -> Settled:
     name, reason = header.removeprefix("hip/"), f"the shim has no {header}"
-    if case.function == name or case.function in device_snapshots.names():
+    is_a_model = toolchain.implemented is not None
+    if case.function == name or (case.function in device_snapshots.names() and not is_a_model):
         return Settled(Verdict.UNDECLARED, reason)
-    if toolchain.implemented is not None and name != "hip_runtime_api.h":
+    if is_a_model and name != "hip_runtime_api.h":
         return _skipped(reason)
     return Settled(Verdict.BLOCKED, reason, blocked_by=name)
 

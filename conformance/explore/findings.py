@@ -39,7 +39,8 @@ class Finding:
     @cached_property
     def signature(self) -> str:
         """The same for two findings that are likely one fault."""
-        symptom, own = self.symptom, sorted(telling(self.suspect))
+        symptom = self.symptom
+        own = sorted(telling(self.suspect)) if symptom.is_wrong_data else []
         return digest(symptom.verdict, symptom.got, self.function, own)[:8]
 
     def bans(self, before_shrinking: Plan) -> set[Ban]:

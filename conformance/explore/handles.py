@@ -17,6 +17,8 @@ T = TypeVar("T")
 ON_DEVICE = ("device", "pool")
 _SMALL = 64 << 10
 _NAMED_STREAMS = {NULL_STREAM: "null", PER_THREAD_STREAM: "per-thread"}
+_READ_EARLY = (("pinned", "copy"), ("registered", "copy"))
+"""CUDA reads a small source within the call if the copy's own stream is idle."""
 _STAGED = ("host", "copy")
 """A copy of pageable memory may go through a buffer of the runtime's own."""
 _ONLY_QUEUE = ("delay", "fill", "copy", "kernel", "host-function")
@@ -89,7 +91,12 @@ class Handles:
         kinds_given = [self.memory(buffer) for buffer, *_ in sides]
         is_host_copy = operation.kind == "copy" and set(kinds_given).isdisjoint(ON_DEVICE)
         return [
-            Use(side[0], side is sides[0], is_host_copy or (kind, operation.kind) == _STAGED)
+            Use(
+                side[0],
+                writes=side is sides[0],
+                at_once=is_host_copy or (kind, operation.kind) == _STAGED,
+                out_of_turn=side is not sides[0] and (kind, operation.kind) in _READ_EARLY,
+            )
             for side, kind in zip(sides, kinds_given, strict=True)
         ]
 

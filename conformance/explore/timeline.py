@@ -23,6 +23,8 @@ class Use(NamedTuple):
     writes: bool
     at_once: bool = False
     """The runtime may touch the memory within the call, whatever the stream is doing."""
+    out_of_turn: bool = False
+    """It follows its own stream, but perhaps not the turns that the null stream takes."""
 
 
 class Invalid(Exception):
@@ -59,7 +61,8 @@ class Timeline:
         uses = list(uses)
         clock = joined(self.host, after or {}, *map(self.clock_of, self._ahead_of(queue)))
         for use in uses:
-            self.require(use, self.host if use.at_once else clock, use.at_once)
+            in_stream = joined(self.host, self.clock_of(queue)) if use.out_of_turn else clock
+            self.require(use, self.host if use.at_once else in_stream, use.at_once)
         clock[queue] = clock.get(queue, 0) + 1
         self.clocks[queue] = clock
         for use in uses:

@@ -42,9 +42,10 @@ def _pieces(code: str, record: str = "") -> Iterator[_Piece]:
             yield _Piece(text, around)
         elif words[0] in _RECORDS and words[-2:] == ["}", ";"] and not record:
             start, end = tokens[words.index("{")].end(), tokens[-2].start()
-            yield _Piece(text[:start], frozenset([words[1]]))
-            yield from _pieces(text[start:end], words[1])
-            yield _Piece(text[end:], frozenset([words[1]]))
+            name = words[words.index(")") + 1] if words[1] in _ATTRIBUTES else words[1]
+            yield _Piece(text[:start], frozenset([name]))
+            yield from _pieces(text[start:end], name)
+            yield _Piece(text[end:], frozenset([name]))
         else:
             name = _function_name(words)
             # A range-based loop, or a container, calls these without naming them.
