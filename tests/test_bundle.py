@@ -31,6 +31,12 @@ def test_a_moved_read_only_bundle_needs_no_compiler_and_no_cache(harness, bundle
     assert before == {path: path.stat().st_mtime_ns for path in bundle.rglob("*")}
 
 
+def test_explore_works_from_a_bundle(harness, bundle):
+    no_compiler = {"CXX": "no-such-compiler", "HIP_CONFORMANCE_CACHE": harness.folder / "empty"}
+    found = harness.command("explore", f"--bundle={bundle}", "--programs=10", env=no_compiler)
+    assert found.status == 0 and "0 findings in 10 programs" in found.stdout, found.text
+
+
 def test_a_damaged_program_is_refused(harness, bundle):
     victim = next(bundle.glob("bin/*"))
     victim.write_bytes(victim.read_bytes()[:-1])

@@ -80,6 +80,7 @@ def test_what_a_shim_owes(name, version, is_owed):
 def test_the_cpp_is_formatted():
     folders = ["cases/helpers", "conformance/probes/sources", "shims/builtin/src"]
     paths = [path for folder in folders for path in (ROOT / folder).iterdir()]
+    paths += ROOT.glob("benchmarks/*.cpp")
     tool = shutil.which("clang-format", path=Path(sys.executable).parent)
     subprocess.run([tool, "--dry-run", "--Werror", *paths], check=True)
 

@@ -1,4 +1,4 @@
-"""What a built probe depends on in the shim's library, which a maintainer's commit seldom changes."""
+"""What a built probe depends on in the shim's library, which few of its commits change."""
 
 # pyelftools is only partly annotated.
 # mypy: disable-error-code="no-untyped-call"

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import queue
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -60,7 +60,7 @@ class Search:
     def seconds(self) -> float:
         return clock.running_seconds() - self._began
 
-    def findings(self, seed: int) -> Iterator[Finding]:
+    def findings(self, seed: int) -> Generator[Finding, None, None]:
         """A fault may come more than once, where a ban did not cover it."""
         with _stopping(ThreadPoolExecutor(len(self._benches))) as pool:
             for number in itertools.count():

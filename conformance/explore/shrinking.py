@@ -56,8 +56,8 @@ class Shrinker:
             size //= 2
 
     def _simplify(self) -> None:
-        for change in ({"thread": 0}, {"device": 0}):
-            self._try(tuple(call._replace(**change) for call in self.best.program))
+        self._try(tuple(call._replace(thread=0) for call in self.best.program))
+        self._try(tuple(call._replace(device=0) for call in self.best.program))
         for calls in list(_merged(self.best.program)):
             if self._try(calls):
                 break
@@ -79,15 +79,19 @@ class Shrinker:
 
 def _merged(program: Program) -> Iterator[Program]:
     """With the null stream or an earlier handle in place of a stream, and likewise for buffers."""
-    for kind, fields in (("make-stream", ["stream"]), ("allocate", ["to", "source"])):
+    for kind in ("make-stream", "allocate"):
         made = [call.serial for call in program if call.operation.kind == kind]
         for at, gone in enumerate(made):
             for kept in [NULL_STREAM] * (kind == "make-stream") + made[:at]:
-                yield tuple(
-                    call._replace(**{name: kept for name in fields if getattr(call, name) == gone})
-                    for call in program
-                    if call.serial != gone
-                )
+                yield tuple(_given(call, kept, gone) for call in program if call.serial != gone)
+
+
+def _given(call: Call, kept: int, gone: int) -> Call:
+    """No stream has the serial of a buffer, so one rule serves both."""
+    stream, to, source = (
+        kept if own == gone else own for own in (call.stream, call.to, call.source)
+    )
+    return call._replace(stream=stream, to=to, source=source)
 
 
 def _with_plainer(program: Program, serial: int) -> Iterator[Program]:

@@ -3,6 +3,7 @@
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import msgspec
 import tomlkit
@@ -47,7 +48,7 @@ def as_written(finding: Finding) -> Written:
 
 def format_case(written: Written) -> str:
     table = msgspec.to_builtins(written)
-    texts = {
+    texts: dict[str, Any] = {
         key: tomlkit.string("\n" + table.pop(key).lstrip(), literal=True, multiline=True)
         for key in ("globals", "code")
     }
