@@ -7,9 +7,11 @@ import pytest
 
 from conformance.corpus.derive import derive
 from conformance.corpus.model import Written
+from conformance.results.score import standings
 from conformance.run import stored
 from conformance.run.judge import Judge
 from conformance.run.trace import Trace
+from tests.harness import run_of
 
 CODES = {
     "hipSuccess": 0,
@@ -105,6 +107,15 @@ def test_an_expectation(expected, seen, verdict):
 def test_what_older_versions_may_give(version, seen, verdict):
     case = case_of(expect={"x": 3}, before={"6.0": {"x": 1}, "7.0": {"x": 2}})
     assert judged(case, f"observe x - integer {seen}", version=version).verdict == verdict
+
+
+@pytest.mark.parametrize(("seen", "standing"), [(1, "older"), (3, "conforms")])
+def test_an_old_answer_passes_but_earns_no_score(seen, standing):
+    case = case_of(
+        "int n = 0; hipFree(&n); OBSERVE(x, n);", expect={"x": 3}, before={"7.0": {"x": 1}}
+    )
+    found = judged(case, f"observe x - integer {seen}", version=(6, 0))
+    assert found.verdict == "pass" and standings(run_of(found))["hipFree"] == standing
 
 
 RIGHT, WRONG = "observe x - integer 1", "observe x - integer 2"

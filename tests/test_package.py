@@ -5,6 +5,7 @@ import shutil
 import site
 import subprocess
 import sys
+import tomllib
 import zipfile
 
 import pytest
@@ -65,6 +66,40 @@ def test_the_installed_wheel_does_the_main_job_and_stays_untouched(environment, 
     assert call(tool, "report", "run.json", "--out=site", cwd=tmp_path).status == 0
     assert "chipstar 1.2.1" in call(tool, "check", "--workload=upcxx", cwd=tmp_path).stdout
     assert contents(package) == before
+
+
+def test_every_command_works_with_the_lowest_versions_that_we_claim(wheel, tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    claimed = [*project["dependencies"], *project["optional-dependencies"]["explore"]]
+    lowest = [one.partition(",")[0].replace(">=", "==") for one in claimed]
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "old"], check=True)
+    pip = [sys.executable, "-m", "pip", "--python", tmp_path / "old/bin/python"]
+    finished = call(*pip, "install", "--no-compile", wheel, *lowest, cwd=tmp_path)
+    assert finished.status == 0, finished.text
+    (tmp_path / "main.cpp").write_text("#include <hip/hip_runtime.h>\nint main() { hipFree(0); }")
+    one, case = " ".join(ONE), "hipMalloc/oversized-request"
+    commands = [
+        f"run {one} --results=run.json --junitxml=junit.xml -n2",
+        "baseline run.json",
+        "diff junit.xml run.json",
+        "merge run.json --out=merged.json",
+        "triage chipstar-pocl",
+        "report run.json --out=site",
+        f"repro {case} --from=run.json",
+        "check main.cpp --shim=cuda-7.13-h100 --save-profile=mine.toml",
+        "trace --out=traced.toml -- true",
+        "explore --shim=builtin --programs=10",
+        "sabotage --shim=builtin --case=hipMemsetD8",
+        "doctor --shim=builtin",
+        "coverage",
+        "lint",
+        "freeze",
+    ]
+    names = {path.stem for path in (ROOT / "conformance/cli").glob("[a-z]*.py")}
+    commands += [f"{name} --help" for name in names - {line.split()[0] for line in commands}]
+    for line in commands:
+        finished = call(tmp_path / "old/bin/hip-conformance", *line.split(), cwd=tmp_path)
+        assert finished.status == 0 and "Traceback" not in finished.text, (line, finished.text)
 
 
 def test_other_projects_see_no_new_option(environment, tmp_path):

@@ -125,6 +125,25 @@ def test_a_function_conforms_only_by_an_effect(cases, standing):
     assert standings(run_of(result("hipFree/links"), *own))["hipFree"] == standing
 
 
+@pytest.mark.parametrize(
+    ("why_skipped", "standing"),
+    [
+        ("applies from HIP 7.0", "older"),
+        ("needs hipNewFlag: added after HIP 5.7", "older"),
+        ("needs hipNew, which the shim need not have", "older"),
+        ("needs hipOfAmd, which the shim need not have", "conforms"),
+        ("needs two devices", "conforms"),
+    ],
+)
+def test_a_shim_gains_nothing_by_claiming_an_old_version(why_skipped, standing):
+    absent = [
+        result(f"{name}/links", "undeclared", owed=False, reason=f"not owed: {why}")
+        for name, why in (("hipNew", "added after HIP 5.7"), ("hipOfAmd", "it is AMD's own"))
+    ]
+    own = result("hipFree/a", effect=True), result("hipFree/b", "skipped", reason=why_skipped)
+    assert standings(run_of(*absent, *own))["hipFree"] == standing
+
+
 def test_what_is_not_owed_still_counts_in_the_denominator():
     absent = result("hipLibraryGetKernel/a", "undeclared", effect=True, owed=False)
     assert score(run_of(result("hipFree/a", effect=True), absent)) == Score(1, 2)

@@ -55,7 +55,7 @@ def review(run: Run, corpus: Corpus) -> Reviewed:
     for result in run.results:
         case = cases.get(result.id)
         is_doubted = result.id in changed or is_other_judge or (moves_blame and result.is_fault)
-        if case and is_doubted and rejudge.is_possible(case):
+        if case and (is_doubted or case.before) and rejudge.is_possible(case):
             result = rejudge(case)
         if case and not _is_current(result, case):
             outdated.add(result.id)
@@ -70,7 +70,8 @@ def _is_current(result: Result, case: Case) -> bool:
     may_lack = ("", EXECUTION, HALVES, *case.requires)
     if result.fingerprint != case.fingerprint or result.lacks not in may_lack:
         return False
-    never_ran = result.verdict in _WITHOUT_EXPECTATIONS or (result.reason and not result.got)
+    is_settled = result.reason and not result.got and result.verdict is not Verdict.PASS
+    never_ran = result.verdict in _WITHOUT_EXPECTATIONS or is_settled
     return result.expectations == case.expectations or (bool(never_ran) and not result.attempts)
 
 

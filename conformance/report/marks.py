@@ -28,6 +28,7 @@ _LOOKS: dict[Verdict | Standing | Elsewhere, tuple[str, str]] = {
     Verdict.UNDECLARED: ("∅", "lacking"),
     Verdict.UNLINKED: ("⊖", "lacking"),
     Verdict.FLAKY: ("≈", "lacking"),
+    Standing.OLDER: ("◷", "lacking"),
     Standing.LINKS: ("○", "plain"),
     Standing.ANSWERS: ("◐", "plain"),
     Verdict.OBSERVED: ("◇", "plain"),
@@ -50,7 +51,7 @@ _MEANINGS = {
 }
 
 # "Blocked" would otherwise stand for a case that shows nothing, and for a workload that fails.
-_WORDS = {"blocked": "not reached", "blocks": "stops others"}
+_WORDS = {"blocked": "not reached", "blocks": "stops others", "older": "older HIP"}
 _WITHOUT_A_FINDING = (Standing.LINKS, Standing.ANSWERS)
 
 MARKS = {

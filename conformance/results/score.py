@@ -10,13 +10,15 @@ from conformance.api.device.model import is_device_area
 from conformance.results.gate import is_narrowed, why_inconclusive
 from conformance.results.listing import has_every_id
 from conformance.results.model import Result, Run
+from conformance.results.versions import excused_by_version
 from conformance.verdicts import ABSENT, HARMLESS, Verdict
 
 DEFINITION = (
     "A function conforms when every scored case that applies to it passes, at least one of those"
     " observes an effect (something other than a status), and it blocks no other function's case."
     " The score is the number of conforming functions among those for which the suite"
-    " has an effect case. Every column has the same denominator, whatever version it claims."
+    " has an effect case. Every column has the same denominator, and is held to today's HIP,"
+    " whatever version it claims."
     " The runtime and the device API, which is what kernels use, have a score each."
 )
 
@@ -30,6 +32,7 @@ class Standing(StrEnum):
     """What a function's row shows, where no verdict of one of its cases says it."""
 
     CONFORMS = "conforms"
+    OLDER = "older"
     BLOCKS = "blocks"
     LINKS = "links"
     ANSWERS = "answers"
@@ -41,6 +44,7 @@ class Standing(StrEnum):
 
 STANDING_MEANINGS = {
     Standing.CONFORMS: "Every scored case passes, and one of them observes an effect",
+    Standing.OLDER: "Right for the HIP version that the shim claims, but not shown to be so today",
     Standing.BLOCKS: "Its own cases found nothing, but it failed within another function's case",
     Standing.LINKS: "Declared and links; its behaviour was not measured",
     Standing.ANSWERS: "No fault in its answers, on a device that executes nothing",
@@ -67,8 +71,9 @@ def standings(run: Run) -> dict[str, Standing | Verdict]:
     for result in run.results:
         by_function[result.function].append(result)
     blockers = {r.charged_blocker for r in run.results if r.verdict is Verdict.BLOCKED} - {""}
+    excused = excused_by_version(run)
     return {
-        function: _standing(by_function[function], function in blockers, run)
+        function: _standing(by_function[function], function in blockers, run, excused)
         for function in [*by_function, *sorted(blockers - by_function.keys())]
     }
 
@@ -108,7 +113,9 @@ def confirmed_cases(runs: Sequence[Run]) -> frozenset[str]:
     return frozenset(result.id for result in results if result.verdict is Verdict.PASS)
 
 
-def _standing(results: list[Result], blocks: bool, run: Run) -> Standing | Verdict:
+def _standing(
+    results: list[Result], blocks: bool, run: Run, excused: set[str]
+) -> Standing | Verdict:
     scored = [result for result in results if result.basis != "unspecified"]
     for result in scored:
         if result.is_presence and result.verdict in ABSENT:
@@ -125,7 +132,7 @@ def _standing(results: list[Result], blocks: bool, run: Run) -> Standing | Verdi
     if run.no_execution and any(not result.is_presence for result in passed):
         return Standing.ANSWERS
     if any(result.effect for result in passed):
-        return Standing.CONFORMS
+        return Standing.OLDER if any(r.id in excused for r in scored) else Standing.CONFORMS
     if any(r.verdict is not Verdict.SKIPPED for r in results if not r.is_presence):
         return Standing.UNTESTED
     return Standing.LINKS if passed else Standing.NOT_MEASURED

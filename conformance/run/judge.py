@@ -12,6 +12,7 @@ from conformance.build.model import Settled
 from conformance.corpus import capabilities, expectations, fingerprints
 from conformance.corpus.model import LAUNCH, Case
 from conformance.results.model import EXECUTION, Event, Result, Value, presence_id
+from conformance.results.versions import AS_IT_USED_TO_BE
 from conformance.run import stored
 from conformance.run.trace import Trace
 from conformance.verdicts import HARMLESS, Verdict
@@ -133,7 +134,8 @@ class Judge:
         for name in (name for name in case.expect if name not in observed):
             facts = {"call": name, "got": "nothing", "expected": self._expected(case, name)}
             return Judged(result_of(case, Verdict.FAIL, observation=name, **facts))
-        return Judged(result_of(case, Verdict.PASS))
+        is_todays = all(self._matches(case, event, as_today=True) for event in events)
+        return Judged(result_of(case, Verdict.PASS, reason="" if is_todays else AS_IT_USED_TO_BE))
 
     def _excused(self, case: Case, event: Event) -> Judged | None:
         """A device may refuse a call that needs what it said it lacks."""
@@ -186,13 +188,16 @@ class Judge:
         accepted = expectations.accepted(case, name, self.version)
         return " or ".join(dict.fromkeys(map(expectations.describe, accepted)))
 
-    def _matches(self, case: Case, event: Event) -> bool:
+    def _matches(self, case: Case, event: Event, as_today: bool = False) -> bool:
         def equals(choice: Value) -> bool:
             return choice in event.aliases if event.is_status else choice == event.value
 
-        return event.name not in case.expect or any(
+        if event.name not in case.expect:
+            return True
+        todays, *earlier = expectations.accepted(case, event.name, self.version)
+        return any(
             expectations.holds(expectation, stored.number_or_text(event), equals)
-            for expectation in expectations.accepted(case, event.name, self.version)
+            for expectation in [todays, *([] if as_today else earlier)]
         )
 
 

@@ -2,10 +2,10 @@
 # the device and the shim installed, a committed baseline, and the run that the baseline came from.
 name: HIP conformance
 
+# No `pull_request`: that would run a stranger's code from a fork on your own runner. To test a
+# fork's change, read it, and push it to a branch of this repository.
 on:
   push:
-    branches: [main]
-  pull_request:
 
 permissions:
   contents: read
