@@ -14,9 +14,9 @@ jobs:
     runs-on: ubuntu-latest
     environment: github-pages
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: make report
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: reports
-      - uses: actions/deploy-pages@v4
+      - uses: actions/deploy-pages@v5

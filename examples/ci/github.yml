@@ -20,7 +20,7 @@ jobs:
   gate:
     runs-on: self-hosted
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - name: Install the suite
         run: |
           python3 -m venv "$RUNNER_TEMP/suite"
@@ -37,7 +37,7 @@ jobs:
           hip-conformance diff conformance/run.json out/run.json --format markdown \
             >> "$GITHUB_STEP_SUMMARY" || true
           hip-conformance report out/run.json --out out/site
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         if: ${{ !cancelled() && hashFiles('out/site/index.html') != '' }}
         with:
           path: out/site
@@ -51,4 +51,4 @@ jobs:
       pages: write
       id-token: write
     steps:
-      - uses: actions/deploy-pages@v4
+      - uses: actions/deploy-pages@v5
