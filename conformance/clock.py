@@ -1,7 +1,9 @@
-"""Tells the time for which we ran from that for which a scheduler had suspended the job."""
+"""Tells the time for which something ran from that for which a scheduler held it back."""
 
+import contextlib
 import threading
 import time
+from pathlib import Path
 
 _BEAT_SECONDS = 0.1
 _LONGEST_GAP_SECONDS = 0.75
@@ -48,6 +50,15 @@ def running_seconds() -> float:
 def suspensions() -> int:
     """How many there have been so far."""
     return _pulse.beat()[1]
+
+
+def seconds_waiting_for_a_core(pid: int) -> float:
+    """So far, for that thread of the process which has waited longest."""
+    nanoseconds = 0
+    with contextlib.suppress(OSError):  # It may end while we look.
+        for path in Path(f"/proc/{pid}/task").glob("*/schedstat"):
+            nanoseconds = max(nanoseconds, int(path.read_text().split()[1]))
+    return nanoseconds / 1e9
 
 
 def wait(event: threading.Event, seconds: float) -> bool:

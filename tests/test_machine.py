@@ -186,3 +186,26 @@ def test_children_get_the_environment_as_it_was_when_it_was_taken(monkeypatch):
         monkeypatch.setenv("STAGE", "after")
         assert processes.run(["printenv", "STAGE"]).output == "before\n"
     assert processes.run(["printenv", "STAGE"]).output == "after\n"
+
+
+def test_waiting_for_a_core_is_not_a_hang(harness):
+    case = """name = "crowded"
+code = '''
+cpu_set_t one;
+CPU_ZERO(&one);
+CPU_SET(sched_getcpu(), &one);
+sched_setaffinity(0, sizeof one, &one);
+const auto work = [] {
+  timespec used{};
+  while (used.tv_nsec < 400000000) clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+};
+std::vector<std::thread> crowd;
+for (int i = 0; i < 4; ++i) crowd.emplace_back(work);
+work();
+for (std::thread& thread : crowd) thread.join();
+OBSERVE(status, hipInit(0));
+'''
+expect.status = "hipSuccess"
+"""
+    finished = harness.suite(harness.cases("mine", case), "--case=mine", "--case-timeout=1.5")
+    assert finished.verdicts == {"mine/crowded": "pass"}, finished.text

@@ -11,6 +11,9 @@ from conformance.corpus.model import Bounds, Written
 from conformance.corpus.sweeps.answers import ANSWERS_FILE, Answers, agreed
 from conformance.corpus.sweeps.generate import sweeps
 from conformance.corpus.sweeps.mistakes import mistakes
+from conformance.data_files import PUBLISHED_RUNS
+from conformance.history.review import review
+from conformance.results.load import load_run
 from conformance.results.model import Attempt
 from conformance.results.references import reference_runs
 from conformance.verdicts import Verdict
@@ -129,3 +132,10 @@ def test_a_shim_that_swallows_a_null_fails_and_so_does_one_that_refuses_everythi
     always_invalid = harness.preloading('extern "C" int hipDeviceGetName() { return 1; }')
     refusing = harness.suite(f"--case={case}", always_invalid).results[case]
     assert (refusing.verdict, refusing.expected) == ("fail", "hipSuccess")
+
+
+def test_a_fault_of_the_valid_call_is_not_put_down_to_the_bad_argument(corpus):
+    run = review(load_run(PUBLISHED_RUNS / "chipstar-pocl.json"), corpus).current
+    said = {result.id: result.summary for result in run.results}
+    assert "got the right answer" in said["hipUserObjectCreate/given/null-destroy"]
+    assert "got the right answer" not in said["hipEventCreate/given/null-event"]

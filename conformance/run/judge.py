@@ -22,6 +22,7 @@ NOT_EXECUTED = Settled(
 )
 
 _NOT_SUPPORTED = "hipErrorNotSupported"
+_OF_THE_VALID_CALL = "the bad argument got the right answer, but what followed went wrong"
 _WAITS = {"hipDeviceSynchronize", "hipStreamSynchronize", "hipEventSynchronize", "hipMemcpy"}
 """These report the faults of the work that they waited for."""
 
@@ -165,6 +166,8 @@ class Judge:
         if case.basis == "unspecified":
             seen = filter(None, [_listed(stored.observations(events)), facts["got"]])
             return Judged(result_of(case, Verdict.OBSERVED, got=", ".join(seen)))
+        if case.control and any(one.kind == "observe" for one in events[: events.index(event)]):
+            facts["reason"] = _OF_THE_VALID_CALL
         others = tuple(name for name in leaned_on if name != case.function)
         return Judged(result_of(case, verdict, **facts), others, event.name in case.effects)
 

@@ -18,6 +18,8 @@ from conformance.run.trace import FROM_OUTSIDE, Kind, Trace, in_words, signal_na
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 2
 _LAST_RESORT_MARGIN = 30
+_MOST_STRETCH = 5
+"""How many times its limit a case may take, if it spends the rest waiting for a core."""
 _FATAL = {signal.SIGSEGV, signal.SIGBUS, signal.SIGILL, signal.SIGFPE, signal.SIGABRT}
 _SIGNAL_BASE = 128
 
@@ -44,7 +46,9 @@ class Probe:
         self._exit_call: str | None = None
         self._trace = Trace()
         self._problem = ""
-        last_resort = str(int(most_seconds) + _LAST_RESORT_MARGIN)
+        # A launcher's process is not the probe, whose waiting then cannot be seen.
+        self._stretch = 1 if launch.launcher else _MOST_STRETCH
+        last_resort = str(int(most_seconds * self._stretch) + _LAST_RESORT_MARGIN)
         command = [*launch.launcher, program, nonce, last_resort, *filter(None, [launch.mask])]
         self._process: subprocess.Popen[bytes] | None = None
         try:
@@ -85,13 +89,26 @@ class Probe:
     def _await(self, is_done: Callable[[], bool], seconds: float) -> None:
         process, trace = self._process, self._trace
         assert process
-        if not self._read_until(is_done, seconds):
+        if not self._read_while_it_has_time(is_done, seconds):
             status = process.poll()
             if ending := self._timeout() if status is None else self._ending(status):
                 trace.note(*ending)
             self._stop()
         said = self._reader.take_output(to_the_end=not self.is_alive)
         trace.output = "\n".join(filter(None, [trace.output, said]))
+
+    def _read_while_it_has_time(self, is_done: Callable[[], bool], seconds: float) -> bool:
+        """Our own compilers and probes can crowd out a driver that is compiling kernels."""
+        process, given, earned = self._process, 0.0, seconds
+        assert process
+        while earned - given > _POLL_SECONDS or not given:
+            if self._read_until(is_done, earned - given):
+                return True
+            if process.poll() is not None:
+                break
+            waited = clock.seconds_waiting_for_a_core(process.pid)
+            given, earned = earned, min(seconds + waited, seconds * self._stretch)
+        return False
 
     def _read_until(self, is_done: Callable[[], bool], seconds: float | None) -> bool:
         """False if time ran out or the process ended. A forked child may keep the pipe open."""
