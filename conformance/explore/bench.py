@@ -1,6 +1,7 @@
 """Runs generated programs on the shim, and holds what they saw against the model."""
 
 import contextlib
+import math
 import zlib
 from dataclasses import dataclass, field
 
@@ -58,9 +59,13 @@ class Bench:
     def __exit__(self, *_: object) -> None:
         self._drop()
 
-    def run(self, plan: Plan, delay: int, shown_look: int = _NO_LOOK) -> Symptom | None:
-        """None if all was right. The machine's trouble raises."""
-        return undisturbed(lambda: self._attempt(plan, delay, shown_look), lambda s: s is None)
+    def run(
+        self, plan: Plan, delay: int, shown_look: int = _NO_LOOK, patience: float = math.inf
+    ) -> Symptom | None:
+        """None if all was right. The machine's trouble raises. `patience` caps the time limit."""
+        return undisturbed(
+            lambda: self._attempt(plan, delay, shown_look, patience), lambda found: found is None
+        )
 
     def run_alone(self, plan: Plan, shown_look: int = _NO_LOOK) -> Symptom | None:
         """In a fresh process, which must end well too."""
@@ -75,14 +80,14 @@ class Bench:
         self._drop()
         return self._fault_of_a_call()
 
-    def _attempt(self, plan: Plan, delay: int, shown_look: int) -> Symptom | None:
+    def _attempt(self, plan: Plan, delay: int, shown_look: int, patience: float) -> Symptom | None:
         station, interpreter = self._station, self._interpreter
         if self._probe is None:
             self._probe = self._held.enter_context(station.probe(self._program, [interpreter]))
         has_kernels = any(call.operation.kind == "kernel" for call in plan.program)
         seconds = station.seconds(interpreter) if has_kernels else station.options.timeout
         request = f"{interpreter.id}\n{line_for(plan, delay, shown_look)}"
-        self._trace = self._probe.ask(request, seconds)
+        self._trace = self._probe.ask(request, min(seconds, patience))
         symptom = self._fault_of_a_call() or self._wrong_data(plan)
         if symptom or not self._probe.is_alive:
             self._drop()

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import math
 import queue
 import threading
 from collections.abc import Callable, Generator, Iterator
@@ -18,9 +19,12 @@ from conformance.explore.repertoire import Repertoire
 from conformance.explore.shrinking import Shrinker
 from conformance.explore.wishes import granted
 from conformance.run.watch import DeviceWatch
+from conformance.verdicts import Verdict
 
 _TRIES_TO_SEE_IT_AGAIN = 3
 _SUSPECTS_OF_A_BAD_EXIT = 10
+_PATIENCE_WITH_A_HANG = 2
+"""Seconds, while it is shrunk. The shrunk program must then outlast the whole time limit."""
 
 
 @dataclass(frozen=True)
@@ -127,9 +131,10 @@ class Search:
             return Finding(drawn.plan, first, is_confirmed=False)
 
         def fails(plan: Plan) -> bool:
-            return symptom == (
-                bench.run_alone(plan) if symptom.is_at_exit else bench.run(plan, LONG)
-            )
+            if symptom.is_at_exit:
+                return symptom == bench.run_alone(plan)
+            patience = _PATIENCE_WITH_A_HANG if symptom.verdict is Verdict.TIMEOUT else math.inf
+            return symptom == bench.run(plan, LONG, patience=patience)
 
         shrinker = Shrinker(drawn.plan, self.repertoire, fails)
         shrinker.by_wishes(drawn.seed, drawn.wishes)
