@@ -7,7 +7,7 @@ from conformance.explore.model import Model
 from conformance.explore.operations import operations
 from conformance.explore.plan import planned
 from conformance.explore.program import Call
-from conformance.explore.repertoire import Ban, Repertoire
+from conformance.explore.repertoire import Ban, Repertoire, bans_for
 from conformance.explore.timeline import Invalid
 from conformance.explore.wishes import WISH_BYTES, granted
 
@@ -105,3 +105,11 @@ def test_any_wishes_give_a_valid_program_that_keeps_to_its_bans(wishes):
     for step in plan.steps:
         assert step.call.name != "poll-event"
         assert step.call.name != "copy-async" or not banned.conditions <= step.conditions
+
+
+def test_a_stream_that_the_wait_for_the_device_misses_is_left_out(corpus):
+    case = corpus.cases["hipDeviceSynchronize/waits-for-another-threads-stream"]
+    steered = EVERYTHING.without(bans_for(case))
+    for stream, is_allowed in ((0, True), (1, False)):
+        steps = planned(numbered(fill(stream)), steered).steps
+        assert any(step.call.name == "fill-async" for step in steps) == is_allowed

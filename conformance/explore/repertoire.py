@@ -12,6 +12,8 @@ from conformance.explore.program import Conditions, Step
 
 INDISPENSABLE = ("finish-device", "look")
 """Without these kinds, no program could be judged."""
+ANY_CALL = "any call"
+_WAIT_FOR_ALL = "hipDeviceSynchronize"
 
 
 class Ban(NamedTuple):
@@ -50,7 +52,8 @@ class Repertoire:
             one.name: [
                 ban.conditions
                 for ban in self.bans
-                if ban.function == (one.function or one.name) and one.kind not in INDISPENSABLE
+                if ban.function in (one.function or one.name, ANY_CALL)
+                and one.kind not in INDISPENSABLE
             ]
             for one in own
         }
@@ -72,3 +75,6 @@ def bans_for(case: Case) -> Iterator[Ban]:
     flags = case.conditions.get(conditions.FLAGS, "").split()
     for more in [{(conditions.FLAGS, flag)} for flag in flags] or [set()]:
         yield Ban(case.function, frozenset(own | more))
+    # No program can do without that wait, so the streams that it misses are left out instead.
+    if case.function == _WAIT_FOR_ALL and "stream" in case.conditions:
+        yield Ban(ANY_CALL, frozenset({("stream", case.conditions["stream"])}))

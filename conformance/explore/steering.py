@@ -6,7 +6,7 @@ from pathlib import Path
 from conformance.corpus import capabilities
 from conformance.explore.interpreter import linkable
 from conformance.explore.operations import operations
-from conformance.explore.repertoire import Ban, Repertoire, bans_for
+from conformance.explore.repertoire import ANY_CALL, Ban, Repertoire, bans_for
 from conformance.results.baseline import read_baseline
 from conformance.results.load import load_run, own_or_published
 from conformance.session import Session
@@ -34,7 +34,7 @@ def repertoire_of(session: Session, faults: Sequence[str]) -> Repertoire:
     )
     whole = [Ban(key.removesuffix("/*")) for key in faults if key.endswith("/*")]
     bans = {*whole, *(ban for key in faults if key in cases for ban in bans_for(cases[key]))}
-    used = {one.function for one in operations().values()}
+    used = {ANY_CALL, *(one.function for one in operations().values())}
     return Repertoire(
         frozenset(usable),
         min(machine.shim.device_count, _MOST_DEVICES),
