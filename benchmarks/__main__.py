@@ -1,4 +1,4 @@
-"""python -m benchmarks shim | bundle | harness | trace | planted"""
+"""python -m benchmarks shim | bundle | harness | trace | planted | page"""
 
 import os
 import re
@@ -10,6 +10,7 @@ from pathlib import Path
 import typer
 
 from benchmarks.measure import Measured, caches_in, measure, seconds_of
+from benchmarks.page import page_of, seconds_to_open_and_search
 from benchmarks.plain import plain_way
 from benchmarks.planted import first_finding, planted_faults, planting_library
 from conformance.build.bundle import Bundle
@@ -107,6 +108,16 @@ def planted(seed: int = 1, seconds: int = 60) -> None:
         for fault in planted_faults():
             taken, line = first_finding(fault, library, seed, seconds)
             print(f"{fault}: {taken:.0f} s: {line or 'not found'}", flush=True)
+
+
+@app.command()
+def page(runs: int = 12) -> None:
+    """The page in headless Chromium: to its first rows, and to those of a first search."""
+    with tempfile.TemporaryDirectory() as name:
+        path = page_of(runs, Path(name))
+        opening, searching = seconds_to_open_and_search(path)
+        size = path.stat().st_size / 1e6
+    print(f"{runs} runs, {size:.1f} MB: opens in {opening:.2f} s, searches in {searching:.2f} s")
 
 
 def _nine_more_copies(folder: Path) -> Path:

@@ -20,6 +20,12 @@ def findings(table: Table, column: Column) -> list[Result]:
     return [cause.example for cause in leading_causes(column)]
 
 
+def explored(column: Column) -> list[Result]:
+    """The faults of cases that began as generated programs."""
+    own = (r for r in column.results.values() if r.is_fault and r.id not in column.elsewhere)
+    return [result for result in own if "`explore`" in result.source]
+
+
 def uncharged(column: Column) -> dict[tuple[Elsewhere, str], list[str]]:
     """The cases that went wrong through no known fault of the shim, by where and why."""
     groups = defaultdict(list)

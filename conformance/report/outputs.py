@@ -12,7 +12,7 @@ from conformance.data_files import PACKAGE, RELEASES
 from conformance.errors import UserError
 from conformance.report.accuracy import accuracy_rows
 from conformance.report.differences import differences
-from conformance.report.findings import leading_causes, uncharged
+from conformance.report.findings import explored, leading_causes, uncharged
 from conformance.report.marks import MARKS, OUTLOOKS, marked
 from conformance.report.page import page_parts
 from conformance.report.table import Column, Table, build_table
@@ -44,6 +44,7 @@ def report_files(
     shared |= {"marks": MARKS, "outlooks": OUTLOOKS, "marked": marked}
     shared |= {"has_differences": bool(references), "has_accuracy": bool(accuracy)}
     of_findings = {"leading_causes": leading_causes, "uncharged": uncharged, "gain": gain}
+    of_findings |= {"explored": explored}
     page = page_parts(table, corpus, references)
     return {
         "index.html": _render("index.html.j2", manual=manual, **page, **shared),
