@@ -9,7 +9,7 @@ is_new_enough = $(shell $(1) -c 'import sys; print("yes" * (sys.version_info >= 
 OLD_PYTHON = $(PYTHON) is not Python 3.11 or later. Fix: name one, as in make $(MAKECMDGOALS) PYTHON=python3.12
 OLD_VENV = .venv was made by a Python before 3.11. Fix: remove it, and give a newer one as PYTHON=python3.12
 
-.PHONY: run test test-exhaustive lint report benchmark
+.PHONY: run test test-slow test-exhaustive lint report benchmark
 
 run: .venv/installed
 	@rm -f $(OUT)/run.json $(OUT)/junit.xml
@@ -21,7 +21,10 @@ run: .venv/installed
 	exit $$status
 
 test: .venv/installed-dev
-	$(BIN)/pytest tests -n auto --dist worksteal -m "not exhaustive" $(ARGS)
+	$(BIN)/pytest tests -n auto --dist worksteal -m "not slow and not exhaustive" $(ARGS)
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest tests -n auto --dist worksteal -m "slow and not exhaustive" $(ARGS)
 
 test-exhaustive: .venv/installed-dev
 	$(BIN)/pytest tests -m exhaustive $(ARGS)

@@ -20,7 +20,7 @@ def planted_faults() -> list[str]:
 def planting_library(folder: Path) -> Path:
     model, library = discover("builtin", None, (), Cache()), folder / "planted.so"
     flags = ["-std=c++17", "-shared", "-fPIC", "-w", "-o", str(library)]
-    subprocess.run([*model.compile, *flags, str(_SOURCE), *model.link], check=True)
+    subprocess.run([*model.compile, *flags, str(_SOURCE), *model.libraries], check=True)
     return library
 
 

@@ -5,6 +5,8 @@ import pytest
 
 from tests.harness import Harness
 
+pytestmark = pytest.mark.slow
+
 ONE = "--case=hipMalloc"
 
 

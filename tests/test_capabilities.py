@@ -9,6 +9,8 @@ from conformance.corpus import capabilities
 from conformance.report.outputs import report_files
 from conformance.results.load import load_run
 
+pytestmark = pytest.mark.slow
+
 ATTRIBUTES = next(t.values for t in snapshots.newest().types if t.name == "hipDeviceAttribute_t")
 
 

@@ -9,6 +9,8 @@ from conformance.depth.record import Depth, Tried, covered, joined, published_de
 from conformance.probes.alterations import alterations
 from conformance.results.model import Shim
 
+pytestmark = pytest.mark.slow
+
 FILL = """name = "own/{name}"
 code = '''
 DeviceBuffer buffer(8);

@@ -6,6 +6,8 @@ from conformance.history.review import review
 from conformance.report.outputs import report_files
 from tests.harness import ROOT, Harness
 
+pytestmark = pytest.mark.slow
+
 ORDINARY, ANY_INPUT = "rsqrtf/is-accurate", "rsqrtf/takes-any-input"
 INTEGERS = ["--case=__popc", "--case=__clz", "--case=__ffs", "--case=__brev"]
 OWN_ROOT = """template = "numbers"

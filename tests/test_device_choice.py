@@ -5,6 +5,8 @@ import pytest
 from conformance.toolchain.definition import read_definition
 from conformance.toolchain.diagnose import explain_no_device
 
+pytestmark = pytest.mark.slow
+
 ONE = "--case=hipInit/starts-the-runtime"
 SHOWS_MASK = """name = "own"
 visible = [1]

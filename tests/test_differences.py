@@ -49,4 +49,4 @@ def test_two_passes_differ_by_their_codes_and_not_by_their_sizes(corpus):
 def test_only_a_report_of_both_references_has_the_page(corpus):
     assert "differences.md" not in report_files(reference_runs()[:1], corpus)
     page = report_files(reference_runs(), corpus)["differences.md"]
-    assert "(emulated)" in page and "| hipCtxCreate/given/unknown-flags |" in page
+    assert ", emulated," in page and "| hipCtxCreate/given/unknown-flags |" in page

@@ -9,6 +9,8 @@ import pytest
 from benchmarks.planted import launcher_for, planted_faults, planting_library
 from tests.harness import result, run_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def library(tmp_path_factory, shared_cache):

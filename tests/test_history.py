@@ -94,9 +94,7 @@ def test_the_judges_fingerprint_follows_its_code_and_not_its_prose(tmp_path, mon
     monkeypatch.setattr(fingerprints, "JUDGE_FILES", copies)
     copies[0].write_text("# A comment.\n" + text.replace("Gives one attempt", "Gives an attempt"))
     assert fingerprints.of_the_judge() == before
-    copies[0].write_text(
-        text.replace("return event.name not in", "return True or event.name not in")
-    )
+    copies[0].write_text(text.replace("if event.name not in", "if True or event.name not in"))
     assert fingerprints.of_the_judge() != before
 
 

@@ -17,6 +17,8 @@ from conformance.session import open_builder
 from conformance.toolchain.discover import discover
 from tests.harness import Harness, require
 
+pytestmark = pytest.mark.slow
+
 HEADER = """#pragma once
 typedef enum hipError_t { hipSuccess = 0 } hipError_t;
 #ifdef __cplusplus

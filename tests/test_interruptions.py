@@ -17,6 +17,8 @@ from conformance.results.load import load_run
 from conformance.results.score import score
 from tests.harness import eventually
 
+pytestmark = pytest.mark.slow
+
 CASES = [f"--case={name}" for name in ("hipMalloc", "hipEventQuery", "hipInit", "hipFree")]
 SLOWLY = [*CASES, "--processes=2"]
 FAULTS = "hipMalloc:wrong-code,hipEventDestroy:slow"

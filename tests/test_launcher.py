@@ -8,6 +8,8 @@ import pytest
 from tests.harness import require
 from tests.slurm import AS_LOCALHOST, one_node_slurm
 
+pytestmark = pytest.mark.slow
+
 IDLE = "hipStreamDestroy/idle"
 CASES = [f"--case={IDLE}", "--case=hipMalloc/oversized-request"]
 

@@ -14,6 +14,8 @@ from conformance.results.runfile import read_run
 from conformance.toolchain.discover import discover
 from tests.harness import eventually
 
+pytestmark = pytest.mark.slow
+
 SOUND, TYPO = "int main() {}", "int main() { return no_such_name; }"
 GOOD = 'name = "good"\ncode = "OBSERVE(s, hipInit(0));"\nexpect = { s = "hipSuccess" }'
 

@@ -6,6 +6,8 @@ from conformance.report.outputs import report_files
 from conformance.results.score import Standing, confirmed_cases, score, standings
 from tests.harness import Harness
 
+pytestmark = pytest.mark.slow
+
 PEER = "hipMemcpyPeerAsync/moves-data/within-one-device"
 # Copies and fills are refused or accepted as ever, but change nothing.
 IDLE_DEVICE = """#include <cstddef>

@@ -12,6 +12,8 @@ import pytest
 
 from tests.harness import ROOT, STACKS, Finished, require
 
+pytestmark = pytest.mark.slow
+
 ONE = ["--shim=builtin", "--case=hipMalloc/oversized-request"]
 
 

@@ -10,6 +10,8 @@ from conformance.report.outputs import report_files
 from tests.harness import ROOT, require, result, run_of
 from tests.test_report import HOSTILE
 
+pytestmark = pytest.mark.slow
+
 PUBLISHED = (ROOT / "reports/index.html").as_uri()
 PEER = "hipMemcpyPeerAsync/moves-data/within-one-device"
 CHIPSTAR, CUDA = "chipstar-pocl", "cuda-7.13-h100"

@@ -14,6 +14,8 @@ from conformance.errors import UserError
 from conformance.run.slots import device_slot
 from tests.harness import ROOT, result, run_of
 
+pytestmark = pytest.mark.slow
+
 AS_MACOS = """
 import os, platform, runpy
 platform.system = lambda: "Darwin"

@@ -4,6 +4,8 @@ import pytest
 
 from tests.harness import ROOT
 
+pytestmark = pytest.mark.slow
+
 IDLE = "hipStreamDestroy/idle"
 
 

@@ -4,6 +4,8 @@ import pytest
 
 from conformance.results.score import score
 
+pytestmark = pytest.mark.slow
+
 FAULT = "hipMalloc:wrong-code"
 SOME = ["--case=hipMalloc", "--case=hipStreamQuery", "--case=hipEventQuery"]
 

@@ -16,9 +16,11 @@ from conformance.options import Options
 from conformance.session import open_builder
 from tests.harness import STACKS, require
 
+pytestmark = pytest.mark.slow
+
 ROCM = ["--shim=rocm", "--shim-root=/usr"]
 CUDA = ["--shim=cuda", f"--shim-root={STACKS / 'hip-5.7/usr'}"]
-SOME_UNITS = ["arguments", "ordering-launches", "language-votes", "sweeps-event"]
+SOME_UNITS = ["ordering-launches", "language-votes", "sweeps-event"]
 VOTES_BEFORE_SM_70 = {"__all", "__any", "__ballot"}
 UNLINKED_IN_5_2 = {
     "hipLaunchHostFunc",

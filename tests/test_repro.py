@@ -15,6 +15,8 @@ from conformance.toolchain.discover import discover
 from tests.harness import result, run_of
 from tests.test_report import HOSTILE
 
+pytestmark = pytest.mark.slow
+
 PINNED = "hipMemset/fills-exactly/pinned"
 
 

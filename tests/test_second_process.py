@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 CASE = """name = "in-a-peer"
 function = "hipDriverGetVersion"
 code = '''

@@ -19,6 +19,8 @@ from conformance.toolchain.diagnose import explain_no_device
 from conformance.toolchain.discover import discover
 from tests.harness import ROOT
 
+pytestmark = pytest.mark.slow
+
 SHIM = """
 library = ["{root}/lib/libhip_builtin.so"]
 host_flags = ["-I{root}/include"]

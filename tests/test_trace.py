@@ -12,6 +12,8 @@ from conformance.toolchain.definition import read_definition
 from conformance.toolchain.from_source import install
 from tests.harness import require
 
+pytestmark = pytest.mark.slow
+
 HEAD = """#include <hip/hip_runtime_api.h>
 #include <dlfcn.h>
 #include <sys/wait.h>
@@ -83,10 +85,13 @@ def test_freed_memory_is_forgotten_and_a_million_calls_are_one_line(harness, bui
         """char host[8];
         hipHostRegister(host, 8, 0);
         hipHostUnregister(host);
-        for (int i = 0; i < 1000000; ++i) hipMemcpy(host, host + 4, 4, hipMemcpyHostToHost);"""
+        hipMemcpy(host, host + 4, 4, hipMemcpyHostToHost);
+        for (int i = 0; i < 1000000; ++i) hipPeekAtLastError();"""
     )
     trace(harness, program)
     assert [way["destination"] for way in profile(harness).calls["hipMemcpy"]] == ["host"]
+    assert "hipPeekAtLastError" in profile(harness).required
+    assert len(profile(harness).calls.get("hipPeekAtLastError", ())) <= 1
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def failing(tmp_path_factory, shared_cache):
         for n, code in enumerate(FAILURES)
     ]
     own = harness.cases("hipInit", *cases)
-    return harness, own, harness.suite(own, "--case=hipInit/own")
+    return harness, own, harness.suite(own, "--case=hipInit/own", "--tb=short")
 
 
 @pytest.mark.parametrize(("number", "code"), list(enumerate(FAILURES)))
@@ -90,6 +90,7 @@ def test_no_published_failure_hides_the_values_that_it_compared():
     results = [r for run in load_runs(published_runs()) if run.suite.ids for r in run.results]
     failures = [r for r in results if r.verdict in ("fail", "flaky", "crash", "build-error")]
     assert failures and all(result.location for result in failures)
-    bare = [r for r in failures if r.got == "false" and not r.call.startswith("!")]
+    waits_or_denies = ("eventually(", "!")  # Neither has two values to show.
+    bare = [r for r in failures if r.got == "false" and not r.call.startswith(waits_or_denies)]
     comparing = ("==", "!=", " < ", " > ", "<=", ">=", "_intact(", "is_blank(", "holds_data(")
     assert not [r.id for r in bare if any(sign in r.call for sign in comparing)]

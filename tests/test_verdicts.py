@@ -6,6 +6,8 @@ from conformance.api import snapshots
 from conformance.results.score import Standing, standings
 from tests.harness import ROOT
 
+pytestmark = pytest.mark.slow
+
 IDLE = "hipStreamDestroy/idle"
 PEER = "hipMemcpyPeerAsync/moves-data/within-one-device"
 
