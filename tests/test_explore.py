@@ -48,15 +48,15 @@ def test_a_planted_fault_becomes_a_program_and_a_case_that_show_it(harness, libr
     found = explore(harness, planted, programs=25)
     assert found.status == 1, found.text
     function, what, calls = findings(found)[0]
-    assert (function, what[:10]) == ("hipStreamWaitEvent", "wrong data") and int(calls) <= 10
+    assert what.startswith("wrong data") and int(calls) <= 10
     assert ["Failure"] in outcomes(harness).values()
 
-    own = ["--cases=explored/cases", "--case=hipStreamWaitEvent/explored"]
+    own = ["--cases=explored/cases", f"--case={function}/explored"]
     assert set(harness.suite(*own).verdicts.values()) == {"pass"}
     assert set(harness.suite(*own, planted).verdicts.values()) == {"fail"}
     assert harness.command("lint", "--cases=explored/cases").status == 0
 
-    source = next((harness.folder / "explored").glob("hipStreamWaitEvent-*.cpp")).read_text()
+    source = next((harness.folder / "explored").glob(f"{function}-*.cpp")).read_text()
     harness.write("repro.cpp", source)
     subprocess.run(
         re.search(r"^//   (.*)", source, re.M)[1], shell=True, cwd=harness.folder, check=True

@@ -1,6 +1,7 @@
 """Runs rounds of programs, looks into each fault, and steers round it afterwards."""
 
 import contextlib
+import functools
 import itertools
 import math
 import queue
@@ -124,29 +125,32 @@ class Search:
             return next(filter(None, list(pool.map(Bench.end, self._benches))), None)
 
     def _looked_into(self, drawn: _Drawn, first: Symptom) -> Finding:
-        bench = self._benches[0]
         symptom = self._seen_again(drawn.plan)
         self._require_device(first)
         if symptom is None:
             return Finding(drawn.plan, first, is_confirmed=False)
 
-        def fails(plan: Plan) -> bool:
-            if symptom.is_at_exit:
-                return symptom == bench.run_alone(plan)
-            patience = _PATIENCE_WITH_A_HANG if symptom.verdict is Verdict.TIMEOUT else math.inf
-            return symptom == bench.run(plan, LONG, patience=patience)
-
-        shrinker = Shrinker(drawn.plan, self.repertoire, fails)
-        shrinker.by_wishes(drawn.seed, drawn.wishes)
-        coarse = shrinker.best
-        shrinker.by_calls()
-        if last := self._seen_again(shrinker.best):
-            finding = Finding(shrinker.best, last)
-        else:
-            finding, coarse = Finding(drawn.plan, symptom), drawn.plan
+        finding, coarse = Finding(drawn.plan, symptom), drawn.plan
+        # A live process is quick, but what it kept from earlier trials can mislead the shrinking.
+        for is_fresh in [True] if symptom.is_at_exit else [False, True]:
+            fails = functools.partial(self._shows, symptom, is_fresh)
+            shrinker = Shrinker(drawn.plan, self.repertoire, fails)
+            shrinker.by_wishes(drawn.seed, drawn.wishes)
+            before_the_calls = shrinker.best
+            shrinker.by_calls()
+            if last := self._seen_again(shrinker.best):
+                finding, coarse = Finding(shrinker.best, last), before_the_calls
+                break
         self._require_device(symptom)
         self.repertoire = self.repertoire.without(finding.bans(coarse))
         return finding
+
+    def _shows(self, symptom: Symptom, in_a_fresh_process: bool, plan: Plan) -> bool:
+        bench = self._benches[0]
+        if in_a_fresh_process:
+            return symptom == bench.run_alone(plan)
+        patience = _PATIENCE_WITH_A_HANG if symptom.verdict is Verdict.TIMEOUT else math.inf
+        return symptom == bench.run(plan, LONG, patience=patience)
 
     def _seen_again(self, plan: Plan) -> Symptom | None:
         """For wrong data, it tries once more to learn the bytes."""
