@@ -16,6 +16,7 @@ from conformance.explore import drawing
 from conformance.explore.bench import BRIEF, LONG, Bench, Symptom
 from conformance.explore.findings import Finding
 from conformance.explore.plan import Plan
+from conformance.explore.program import NULL_STREAM
 from conformance.explore.repertoire import Repertoire
 from conformance.explore.shrinking import Shrinker
 from conformance.explore.wishes import granted
@@ -24,6 +25,7 @@ from conformance.verdicts import Verdict
 
 _TRIES_TO_SEE_IT_AGAIN = 3
 _SUSPECTS_OF_A_BAD_EXIT = 10
+_OF_ORDER = ("host-function", "record", "finish-stream")
 _PATIENCE_WITH_A_HANG = 2
 """Seconds, while it is shrunk. The shrunk program must then outlast the whole time limit."""
 
@@ -131,9 +133,10 @@ class Search:
             return Finding(drawn.plan, first, is_confirmed=False)
 
         finding, coarse = Finding(drawn.plan, symptom), drawn.plan
+        keeps_a_delay = symptom.is_wrong_data and not _races_without_a_delay(drawn.plan)
         # A live process is quick, but what it kept from earlier trials can mislead the shrinking.
         for is_fresh in [True] if symptom.is_at_exit else [False, True]:
-            fails = functools.partial(self._shows, symptom, is_fresh)
+            fails = functools.partial(self._shows, symptom, keeps_a_delay, is_fresh)
             shrinker = Shrinker(drawn.plan, self.repertoire, fails)
             shrinker.by_wishes(drawn.seed, drawn.wishes)
             before_the_calls = shrinker.best
@@ -145,8 +148,12 @@ class Search:
         self.repertoire = self.repertoire.without(finding.bans(coarse))
         return finding
 
-    def _shows(self, symptom: Symptom, in_a_fresh_process: bool, plan: Plan) -> bool:
+    def _shows(
+        self, symptom: Symptom, keeps_a_delay: bool, in_a_fresh_process: bool, plan: Plan
+    ) -> bool:
         bench = self._benches[0]
+        if keeps_a_delay and _races_without_a_delay(plan):
+            return False
         if in_a_fresh_process:
             return symptom == bench.run_alone(plan)
         patience = _PATIENCE_WITH_A_HANG if symptom.verdict is Verdict.TIMEOUT else math.inf
@@ -166,6 +173,13 @@ class Search:
         """A dead device would make every program fail."""
         if not self._watch.works(f"a generated program ({symptom.got or 'wrong data'})"):
             raise UserError(self._watch.lost, "reset the device, and give the same --seed")
+
+
+def _races_without_a_delay(plan: Plan) -> bool:
+    """It may show a fault of order here by luck, and then not as a program of its own."""
+    kinds = {call.operation.kind for call in plan.program}
+    has_streams = any(call.stream != NULL_STREAM for call in plan.program)
+    return "delay" not in kinds and (has_streams or not kinds.isdisjoint(_OF_ORDER))
 
 
 @contextlib.contextmanager
