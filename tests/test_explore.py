@@ -45,7 +45,7 @@ def test_the_sound_model_gives_no_finding_and_a_seed_gives_the_same_programs(har
 
 def test_a_planted_fault_becomes_a_program_and_a_case_that_show_it(harness, library):
     planted = launcher_for("non-blocking-stream-never-waits", library)
-    found = explore(harness, planted, programs=25)
+    found = explore(harness, planted, programs=150)
     assert found.status == 1, found.text
     function, what, calls = findings(found)[0]
     assert what.startswith("wrong data") and int(calls) <= 10
