@@ -131,33 +131,32 @@ class Search:
         self._require_device(first)
         if symptom is None:
             return Finding(drawn.plan, first, is_confirmed=False)
-
-        finding, coarse = Finding(drawn.plan, symptom), drawn.plan
-        keeps_a_delay = symptom.is_wrong_data and not _races_without_a_delay(drawn.plan)
-        # A live process is quick, but what it kept from earlier trials can mislead the shrinking.
-        for is_fresh in [True] if symptom.is_at_exit else [False, True]:
-            fails = functools.partial(self._shows, symptom, keeps_a_delay, is_fresh)
-            shrinker = Shrinker(drawn.plan, self.repertoire, fails)
-            shrinker.by_wishes(drawn.seed, drawn.wishes)
-            before_the_calls = shrinker.best
-            shrinker.by_calls()
-            if last := self._seen_again(shrinker.best):
-                finding, coarse = Finding(shrinker.best, last), before_the_calls
-                break
+        finding, coarse = self._shrunk(drawn, symptom)
         self._require_device(symptom)
         self.repertoire = self.repertoire.without(finding.bans(coarse))
         return finding
 
-    def _shows(
-        self, symptom: Symptom, keeps_a_delay: bool, in_a_fresh_process: bool, plan: Plan
-    ) -> bool:
+    def _shrunk(self, drawn: _Drawn, symptom: Symptom) -> tuple[Finding, Plan]:
+        """With the program as it was before single calls were changed."""
         bench = self._benches[0]
-        if keeps_a_delay and _races_without_a_delay(plan):
-            return False
-        if in_a_fresh_process:
-            return symptom == bench.run_alone(plan)
+        keeps_a_delay = symptom.is_wrong_data and not _races_without_a_delay(drawn.plan)
         patience = _PATIENCE_WITH_A_HANG if symptom.verdict is Verdict.TIMEOUT else math.inf
-        return symptom == bench.run(plan, LONG, patience=patience)
+
+        def run_live(plan: Plan) -> Symptom | None:
+            return bench.run(plan, LONG, patience=patience)
+
+        def fails(run: Callable[[Plan], Symptom | None], plan: Plan) -> bool:
+            return not (keeps_a_delay and _races_without_a_delay(plan)) and run(plan) == symptom
+
+        # A live process is quick, but what it kept from earlier trials can mislead the shrinking.
+        for run in [bench.run_alone] if symptom.is_at_exit else [run_live, bench.run_alone]:
+            shrinker = Shrinker(drawn.plan, self.repertoire, functools.partial(fails, run))
+            shrinker.by_wishes(drawn.seed, drawn.wishes)
+            coarse = shrinker.best
+            shrinker.by_calls()
+            if last := self._seen_again(shrinker.best):
+                return Finding(shrinker.best, last), coarse
+        return Finding(drawn.plan, symptom), drawn.plan
 
     def _seen_again(self, plan: Plan) -> Symptom | None:
         """For wrong data, it tries once more to learn the bytes."""
