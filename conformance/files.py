@@ -74,6 +74,12 @@ def read_toml(path: Path, model: type[T], newest_format: int) -> T:
     return convert(document, model, path)
 
 
+def read_json(path: Path, model: type[T], newest_format: int) -> T:
+    document = parse_json(read_text(path, MOST_RUN_BYTES), path)
+    check_format(document, path, newest_format)
+    return convert(document, model, path)
+
+
 def check_format(document: Any, path: Path, newest: int) -> None:
     """Refuses a format from the future. A file that names none has the first."""
     found = document.get("format", 1) if isinstance(document, dict) else 1

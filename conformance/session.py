@@ -38,12 +38,13 @@ def open_session(
     options: Options,
     progress: Progress = lambda _: None,
     controller: tuple[Machine, Path] | None = None,
+    corpus: Corpus | None = None,
 ) -> Iterator[Session]:
     """An xdist worker passes what its `controller` found, and so repeats no check."""
     require_linux()
     cache = Cache()
     with cache.in_use(), cache.scratch() as folder:
-        corpus = load_corpus(options.case_folders, cache)
+        corpus = corpus or load_corpus(options.case_folders, cache)
         if controller:
             machine, shared = controller
             programs = _programs(options, corpus, cache, progress)

@@ -4,13 +4,17 @@ import signal
 import hypothesis
 import pytest
 
+from conformance.cache import Cache
 from conformance.corpus.load import load_corpus
 from tests.harness import Harness
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 
-_OUTSIDE_CHOICES = ("HIP_", "ROCM_", "CUDA_", "CHIP_", "ROCR_", "PYTEST_ADDOPTS")
+_OUTSIDE_CHOICES = (
+    *("HIP_", "ROCM_", "CUDA_", "CHIP_", "ROCR_", "PYTEST_ADDOPTS"),
+    "PYTHONDONTWRITEBYTECODE",  # Each of a thousand commands would compile the package again.
+)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -33,8 +37,8 @@ def interruptible():
 
 
 @pytest.fixture(scope="session")
-def corpus():
-    return load_corpus()
+def corpus(shared_cache):
+    return load_corpus(cache=Cache())
 
 
 @pytest.fixture

@@ -86,6 +86,20 @@ def test_a_hang_and_a_bad_exit_are_findings(harness, fault, said):
     assert (function, calls) == ("hipHostRegister", "1") and what.endswith(said)
 
 
+ENDLESS_FILL = """
+#include <unistd.h>
+extern "C" int hipLaunchHostFunc(void* stream, void (*function)(void*), void* data);
+extern "C" int hipMemsetD16Async(void*, unsigned short, size_t, void* stream) {
+  return hipLaunchHostFunc(stream, [](void*) { pause(); }, nullptr);
+}
+"""
+
+
+def test_work_that_never_ends_is_blamed_and_not_the_wait_for_it(harness):
+    found = explore(harness, "--case-timeout=0.5", harness.preloading(ENDLESS_FILL), programs=25)
+    assert {function for function, *_ in findings(found)} == {"hipMemsetD16Async"}, found.text
+
+
 @pytest.mark.parametrize("fault", ["kill", "lose-device"])
 def test_the_machines_trouble_is_no_finding(harness, fault):
     found = explore(harness, faults=f"hipEventRecord:{fault}")

@@ -88,8 +88,9 @@ def test_a_sample_of_the_units_compiles(request, corpus, stack, root, faults):
     request.getfixturevalue(stack)
     builder = open_builder(Options(shim=stack, shim_root=root), corpus, Cache(), print)
     units = [builder.unit(name) for name in SOME_UNITS]
-    assert sum(len(program.case_ids) for unit in units for program in unit.programs) > 50
+    built = [case for unit in units for program in unit.programs for case in program.case_ids]
     settled = {case: found.verdict for unit in units for case, found in unit.settled.items()}
+    assert len(built) > 3 * len(settled)
     assert {corpus.cases[c].function for c in settled if settled[c] == "build-error"} == faults
 
 

@@ -14,6 +14,10 @@ def plain_type(parameter: Parameter) -> str:
     return re.sub(r"\[\w*\]", "*", re.sub(words, "", parameter.declaration))
 
 
+def is_address(parameter: Parameter) -> bool:
+    return plain_type(parameter) in ("void*", "hipDeviceptr_t")
+
+
 def is_size(parameter: Parameter) -> bool:
     is_integer = re.fullmatch(r"size_t|(unsigned)?int|uint\d+_t", plain_type(parameter))
     return bool(is_integer and _SIZE.search(parameter.name))

@@ -5,11 +5,10 @@ from functools import cache
 
 from conformance.api import snapshots
 from conformance.api.model import Parameter
-from conformance.api.parameters import plain_type
+from conformance.api.parameters import is_address, plain_type
 
 PER_THREAD = "_spt"
 
-_ADDRESSES = {"void*", "hipDeviceptr_t"}
 _NAMES = {
     "destination": "dst(Device|Host)?",
     "source": "src(Device|Host)?",
@@ -39,7 +38,7 @@ def roles(function: str) -> dict[str, int]:
     for position, parameter in enumerate(_parameters(function)):
         kind = plain_type(parameter)
         for role in wanted:
-            if kind in _ADDRESSES and re.fullmatch(_NAMES[role], parameter.name):
+            if is_address(parameter) and re.fullmatch(_NAMES[role], parameter.name):
                 found.setdefault(role, position)
         if kind == "size_t" and parameter.name in _BYTES and "Batch" not in function:
             found["size"] = position

@@ -102,9 +102,7 @@ def _read_manifest(folder: Path) -> _Manifest:
     path = folder / _MANIFEST
     if not path.is_file():
         raise UserError(f"{folder} is no bundle: it has no {_MANIFEST}", _REBUILD)
-    document = files.parse_json(files.read_text(path, files.MOST_RUN_BYTES), path)
-    files.check_format(document, path, BUNDLE_FORMAT)
-    return files.convert(document, _Manifest, path)
+    return files.read_json(path, _Manifest, BUNDLE_FORMAT)
 
 
 def _verify(folder: Path, manifest: _Manifest, suite: Suite) -> None:

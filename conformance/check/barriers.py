@@ -5,7 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+from conformance.check.calls import COMMENT
+
 _BARRIER = re.compile(r"\b__syncthreads")
 _POINTER = re.compile(r"\*[\w\s*]*?\b(\w+)\s*[,)]")
 _ALIAS = re.compile(r"(?:\*|\bauto\b)[\w\s*]*?\b(\w+)\s*=\s*(?:\([^()]*\*\s*\)\s*)?&?\s*(\w+)")
@@ -17,7 +18,7 @@ _IN_STEP = re.compile(rf"\b(\w+)\s*{_INDEX}\s*[+*]?=[^;]*\b\1\s*\[[^;]*[-+][^;]*
 
 def conditions_at(function: str, barrier: int) -> dict[str, str]:
     """Only the harmless answers are certain, so only those are given."""
-    before, code = _COMMENT.sub("", function[:barrier]), _COMMENT.sub("", function)
+    before, code = COMMENT.sub("", function[:barrier]), COMMENT.sub("", function)
     known = {}
     if not _exchanges_through_a_pointer(code):
         known["exchange"] = "shared-memory"
@@ -33,7 +34,7 @@ def counts_on_lockstep(function: str) -> bool:
     volatile memory from a neighbouring cell."""
     if "volatile" not in function and "__shared__" not in function:
         return False
-    stretches = re.split(r"(?i)sync|fence|barrier", _COMMENT.sub("", function))
+    stretches = re.split(r"(?i)sync|fence|barrier", COMMENT.sub("", function))
     if "volatile" not in function:
         return len(stretches) == 1 and "{" in function and "__shared__" in stretches[0]
     return any(len(_IN_STEP.findall(stretch)) > 1 for stretch in stretches)

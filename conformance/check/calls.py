@@ -15,7 +15,7 @@ _CAST = re.compile(r"\(\s*(?:const\s+)?[\w: ]+\*+\s*\)|\w+_cast\s*<[^<>]*>")
 _PLAIN_POINTER = re.compile(r"&?([\w.>-]+)(?:\+(.+)|\[(.+)\])?")
 _NOTHING = {"0", "NULL", "nullptr", "hipStreamDefault"}
 _STATEMENT_START = re.compile(r"(?:[;{}]|\(\s*void\s*\)|\belse|\n\s*#[^\n]*(?<!\\)\n)\s*$")
-_LINE_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
 def arguments(text: str, name_end: int) -> list[str] | None:
@@ -55,7 +55,7 @@ def conditions_of(
 ) -> dict[str, str]:
     if (given := arguments(text, span[1])) is None:
         return {}
-    before = _LINE_COMMENT.sub("", text[max(0, span[0] - _REACH // 4) : span[0]])
+    before = COMMENT.sub("", text[max(0, span[0] - _REACH // 4) : span[0]])
     known = {"status": "ignored"} if _STATEMENT_START.search(before) else {}
     for role, position in roles.roles(function).items():
         argument = given[position] if position < len(given) else "0"

@@ -60,12 +60,6 @@ def read_function(text: str, start: int, branches: Branches | None = None) -> De
     return DeviceFunction(start, len(text), tuple(found))
 
 
-def names_in_function(text: str, start: int) -> tuple[list[lexer.Token], int]:
-    """Those between a qualifier at `start` and the end of what it qualifies, and where that is."""
-    function = read_function(text, start)
-    return [token for token in function.names if token.kind == "name"], function.end
-
-
 def conditions_of(
     token: lexer.Token, text: str, function: DeviceFunction, aliases: Mapping[str, str]
 ) -> dict[str, str]:

@@ -27,8 +27,6 @@ ShimVersion = Annotated[str, _option("shim_version")]
 Architectures = Annotated[list[str] | None, _option("architectures")]
 Optimise = Annotated[int | None, _option("optimise")]
 CaseFolders = Annotated[list[Path] | None, _option("case_folders")]
-BundleFolder = Annotated[Path | None, _option("bundle")]
-Launcher = Annotated[str, _option("launcher")]
 Jobs = Annotated[int, _option("jobs")]
 RunFiles = Annotated[
     list[Path], typer.Argument(metavar="RUN...", help="Run files, or the harness's JUnit XML.")

@@ -22,8 +22,9 @@ def command(context: typer.Context) -> None:
 
     # The settings and conftest files of the project that we happen to stand in are not ours.
     apart = [f"--config-file={os.devnull}", f"--rootdir={Path.cwd()}", "--noconftest"]
-    suite = ["--assert=plain", "-p", "conformance.plugin", "--pyargs", "conformance.test_hip"]
-    raise typer.Exit(int(pytest.main([*apart, *suite, *context.args])))
+    plugins = ["-p", "conformance.plugin", "-p", "conformance.plugin.direct"]
+    suite = ["--assert=plain", "--pyargs", "conformance.test_hip"]
+    raise typer.Exit(int(pytest.main([*apart, *plugins, *suite, *context.args])))
 
 
 def _help() -> str:

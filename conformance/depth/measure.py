@@ -16,6 +16,7 @@ from conformance.errors import UserError
 from conformance.outputs.progress import Progress
 from conformance.probes.alterations import alterations
 from conformance.results.baseline import Baseline
+from conformance.results.gate import verdict_on_the_shim
 from conformance.run.runner import Runner
 from conformance.session import Session
 from conformance.text import counted
@@ -92,10 +93,7 @@ class _Trials:
         return verdict in _NOTICED
 
     def _verdict(self, case: Case, alteration: str) -> Verdict:
-        result = self._runner.try_alone(case, alteration).result
-        if result.verdict is Verdict.ERROR:
-            raise UserError(f"the harness or the machine failed in {case.id}: {result.reason}")
-        return result.verdict
+        return verdict_on_the_shim(self._runner.try_alone(case, alteration).result)
 
 
 def _candidates(cases: list[Case], parameter: Parameter) -> list[Case]:

@@ -12,6 +12,7 @@ from conformance.errors import UserError
 from conformance.outputs.progress import Progress
 from conformance.probes.planting import with_wrong_result
 from conformance.results.baseline import Baseline
+from conformance.results.gate import verdict_on_the_shim
 from conformance.run.runner import Runner
 from conformance.run.station import Station
 from conformance.session import Session
@@ -73,11 +74,8 @@ def _tried(
             while waiting and probe.is_alive:
                 case = waiting.pop(0)
                 judged = station.judged(case, probe.ask(case.id, station.seconds(case)))
-                if judged.result.verdict is Verdict.ERROR:
-                    raise UserError(
-                        f"the harness or the machine failed in {case.id}", "run it, to see why"
-                    )
-                is_noticed = judged.result.verdict is Verdict.FAIL and judged.is_about_effect
+                verdict = verdict_on_the_shim(judged.result)
+                is_noticed = verdict is Verdict.FAIL and judged.is_about_effect
                 yield case.id, Planted.NOTICED if is_noticed else Planted.SURVIVED
-                if case.runs_alone or judged.result.verdict not in (Verdict.PASS, Verdict.FAIL):
+                if case.runs_alone or verdict not in (Verdict.PASS, Verdict.FAIL):
                     break

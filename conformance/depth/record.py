@@ -76,9 +76,7 @@ def published_depths() -> list[Depth]:
 
 
 def read_depth(path: Path) -> Depth:
-    document = files.parse_json(files.read_text(path, files.MOST_RUN_BYTES), path)
-    files.check_format(document, path, DEPTH_FORMAT)
-    return files.convert(document, Depth, path)
+    return files.read_json(path, Depth, DEPTH_FORMAT)
 
 
 def write_depth(depth: Depth, path: Path) -> None:

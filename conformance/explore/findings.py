@@ -5,14 +5,15 @@ from functools import cached_property
 
 from conformance.cache import digest
 from conformance.explore.bench import Symptom
-from conformance.explore.operations import of_kind
+from conformance.explore.operations import WORK, of_kind
 from conformance.explore.plan import Plan
 from conformance.explore.program import Conditions, Step
 from conformance.explore.repertoire import INDISPENSABLE, Ban
+from conformance.verdicts import Verdict
 
 _PLAIN = {"device", "null", "base", "small"}
 _NEVER_TELLING = ("direction", "flags")
-_WORK = ("fill", "copy", "kernel", "host-function")
+_WAITING = ("finish-event", "finish-stream", "finish-device")
 _ORDERING = ("launch-graph", "wait", "finish-event", "finish-stream", "release", "destroy-stream")
 """A shrunk program keeps such a call only if the fault needs it. The likeliest cause is first."""
 
@@ -26,15 +27,23 @@ class Finding:
 
     @cached_property
     def suspect(self) -> Step:
-        """The call that failed. For wrong data it is a guess: the least ordinary call."""
+        """The call that failed, or else a guess: the least ordinary call."""
         steps = [s for s in self.plan.steps if s.call.operation.kind not in INDISPENSABLE]
-        failed = [step for step in steps if step.call.operation.function == self.symptom.function]
-        candidates = failed if failed and self.symptom.function else steps[: len(self.plan.program)]
+        failed = [step for step in steps if step.call.operation.function == self._failed_function]
+        candidates = failed if failed and self._failed_function else steps[: len(self.plan.program)]
         return max(reversed(candidates), key=lambda step: _suspicion(step, self.plan))
 
     @property
     def function(self) -> str:
-        return self.symptom.function or self.suspect.call.operation.function or "hipMemcpy"
+        return self._failed_function or self.suspect.call.operation.function or "hipMemcpy"
+
+    @cached_property
+    def _failed_function(self) -> str:
+        """Empty for wrong data, and for a wait that hangs: its work may be what never ends."""
+        function, used = self.symptom.function, [step.call.operation for step in self.plan.steps]
+        waits = any(one.waits or one.kind in _WAITING for one in used if one.function == function)
+        has_work = any(call.operation.kind in WORK for call in self.plan.program)
+        return "" if waits and has_work and self.symptom.verdict is Verdict.TIMEOUT else function
 
     @cached_property
     def signature(self) -> str:
@@ -83,7 +92,7 @@ def _suspicion(step: Step, plan: Plan) -> tuple[int, ...]:
     rarity = of_kind(operation.kind).index(operation)
     is_ordering = operation.kind in _ORDERING and bool(operation.function)
     urgency = -_ORDERING.index(operation.kind) if is_ordering else 0
-    is_work = operation.kind in _WORK
+    is_work = operation.kind in WORK
     is_unusual_work = is_work and (rarity > 0 or operation.kind in ("kernel", "host-function"))
     has_no_delay = all(call.operation.kind != "delay" for call in plan.program)
     return (

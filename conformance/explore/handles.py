@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from conformance.explore.operations import WORK
 from conformance.explore.program import (
     DEFAULT_DIRECTION,
     NULL_STREAM,
@@ -21,7 +22,7 @@ _READ_EARLY = (("pinned", "copy"), ("registered", "copy"))
 """CUDA reads a small source within the call if the copy's own stream is idle."""
 _STAGED = ("host", "copy")
 """A copy of pageable memory may go through a buffer of the runtime's own."""
-_ONLY_QUEUE = ("delay", "fill", "copy", "kernel", "host-function")
+_ONLY_QUEUE = ("delay", *WORK)
 
 
 @dataclass

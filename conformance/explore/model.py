@@ -8,10 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from conformance.explore.handles import ON_DEVICE, Event, Graph, Handles, held, need
+from conformance.explore.operations import WORK
 from conformance.explore.program import FIRST_SERIAL, Call, Step
 from conformance.explore.timeline import Queue, Timeline, Use, joined
 
-_IN_A_CAPTURE = ("delay", "fill", "copy", "kernel", "host-function", "record", "wait")
+_IN_A_CAPTURE = ("delay", *WORK, "record", "wait")
 
 
 @dataclass
@@ -176,7 +177,7 @@ class Model:
 
 _RULES: dict[str, Callable[[Model, Call], None]] = {
     **dict.fromkeys(("allocate", "make-stream", "make-event"), Model.make),
-    **dict.fromkeys(("delay", "fill", "copy", "kernel", "host-function"), Model._work),
+    **dict.fromkeys(("delay", *WORK), Model._work),
     **dict.fromkeys(("host-write", "look"), Model._on_the_host),
     "release": Model._release,
     "destroy-stream": Model._destroy_stream,

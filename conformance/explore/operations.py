@@ -14,6 +14,8 @@ from conformance.probes.repro.pruning import pruned
 
 FOLDER = Path(__file__).parent
 
+WORK = ("fill", "copy", "kernel", "host-function")
+"""The kinds that change memory in a stream's turn."""
 Shape = Literal["line", "rows", "box"]
 
 

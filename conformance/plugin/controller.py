@@ -142,7 +142,8 @@ class Controller:
         update = self._update(corpus, part)
         session = None
         if not update or update.lacks_any(one.id for one in selected):
-            session = self.executor.resources.enter_context(open_session(options, self._progress))
+            opened = open_session(options, self._progress, corpus=corpus)
+            session = self.executor.resources.enter_context(opened)
         recording = self._recording = self._record(session, update, part)
         self._handover = Handover(
             shim=session.station.options.shim if session else "",

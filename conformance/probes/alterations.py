@@ -6,9 +6,7 @@ from functools import cache
 
 from conformance.api import snapshots
 from conformance.api.model import Function, Parameter
-from conformance.api.parameters import is_size, plain_type
-
-_ADDRESSES = ("void*", "hipDeviceptr_t")
+from conformance.api.parameters import is_address, is_size, plain_type
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ def _ways(parameter: Parameter) -> list[tuple[str, str]]:
     is_pointer, pointee = kind.endswith("*"), kind.removesuffix("*")
     if kind == "hipStream_t":
         return [("another stream", "{} = probe::another_stream();")]
-    if kind in _ADDRESSES:
+    if is_address(parameter):
         return [("a byte further on", "probe::move_on({});")]
     is_output = is_pointer and not parameter.declaration.startswith("const")
     unwritten = [("left unwritten", "undo.keep({});")] if is_output else []

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from msgspec import Struct
 
+from conformance.errors import UserError
 from conformance.results.baseline import Baseline, Entry
 from conformance.results.listing import has_every_id
 from conformance.results.model import EXECUTION, Result, Run
@@ -83,6 +84,14 @@ def why_inconclusive(run: Run) -> str:
     if all(result.verdict is Verdict.SKIPPED for result in run.results):
         return "no case ran"
     return ""
+
+
+def verdict_on_the_shim(result: Result) -> Verdict:
+    """For a measurement that cannot go on without one."""
+    if result.verdict is Verdict.ERROR:
+        cause = f"the harness or the machine failed in {result.id}: {result.reason}"
+        raise UserError(cause, "mend that, and repeat the command")
+    return result.verdict
 
 
 def is_narrowed(run: Run) -> bool:

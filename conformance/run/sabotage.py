@@ -12,9 +12,9 @@ from conformance.api.device.model import is_device_area
 from conformance.api.owed import listed_reason
 from conformance.build.model import Programs
 from conformance.corpus.model import LAUNCH, Case, Corpus
-from conformance.errors import UserError
 from conformance.outputs.progress import Progress
 from conformance.results.baseline import Baseline
+from conformance.results.gate import verdict_on_the_shim
 from conformance.run.judge import Judged
 from conformance.run.runner import Runner
 from conformance.run.station import Station
@@ -62,7 +62,7 @@ def sabotage(
         runner.start(case.id for case in cases)
         passing = defaultdict(list)
         for case in progress.over(cases, cases, "cases"):
-            if _concluded(runner.result(case.id).verdict, case) is Verdict.PASS:
+            if verdict_on_the_shim(runner.result(case.id)) is Verdict.PASS:
                 passing[case.function].append(case)
         victims = [own for f, own in passing.items() if f in api and any(c.effects for c in own)]
         kernels = [case for f, own in passing.items() if f not in api for case in own]
@@ -98,11 +98,5 @@ def _sabotage(runner: Runner, cases: list[Case]) -> Sabotaged:
 def _attempts(runner: Runner, cases: list[Case], how: str) -> Iterator[Judged]:
     for case in cases:
         judged = runner.try_alone(case, how)
-        _concluded(judged.result.verdict, case)
+        verdict_on_the_shim(judged.result)
         yield judged
-
-
-def _concluded(verdict: Verdict, case: Case) -> Verdict:
-    if verdict is Verdict.ERROR:
-        raise UserError(f"the harness or the machine failed in {case.id}", "run it, to see why")
-    return verdict

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from conformance.corpus import conditions, cpp, expectations
 from conformance.corpus.model import Case
 from conformance.corpus.sweeps import mistakes
+from conformance.corpus.sweeps.answers import SUCCESSES
 from conformance.results.model import Result, Run
 from conformance.verdicts import ABSENT, DEATHS, Verdict
 
-_SUCCESSES = ("hipSuccess", "HIPRTC_SUCCESS")
 _MOST_QUOTED = 110
 # Line numbers, addresses and thread ids differ between sightings of one fault.
 _VARYING = re.compile(r"\b(?:0x[0-9a-f]+|\d[\d.]*)\b")
@@ -60,10 +60,10 @@ class Symptoms:
         return f"{fault.function} {how}"
 
     def _wrong_code(self, fault: Result) -> str:
-        answer = "succeeds" if fault.got in _SUCCESSES else f"gives {fault.got}"
+        answer = "succeeds" if fault.got in SUCCESSES.values() else f"gives {fault.got}"
         if argument := self._bad_argument(fault):
             return f"A call with {argument} {answer}, where {fault.expected} is expected"
-        if fault.expected in _SUCCESSES:
+        if fault.expected in SUCCESSES.values():
             return f"A valid use of {fault.function} gives {fault.got}"
         return f"An invalid call {answer}, where {fault.expected} is expected"
 

@@ -8,6 +8,7 @@ from functools import cache
 from msgspec import Struct
 
 from conformance import files
+from conformance.api.roles import PER_THREAD
 from conformance.corpus.model import SETUP, Case
 from conformance.corpus.sweeps.mistakes import may_be_accepted
 from conformance.data_files import CASES
@@ -19,8 +20,6 @@ STATUS = "status"
 """The name of a sweep's only observation."""
 REFUSED = "refused"
 """The answer where the references refuse with different codes."""
-PER_THREAD = "_spt"
-"""HIP over CUDA lacks these forms. CUDA's own are its plain calls, whose answers stand in."""
 SUCCESSES = {"hipError_t": "hipSuccess", "hiprtcResult": "HIPRTC_SUCCESS"}
 
 _HEADING = """\
@@ -54,6 +53,7 @@ def settled(
     for case in generated:
         functions[case.function]["control"] = case.control
         mistake = case.name.rpartition("/")[2]
+        # HIP over CUDA lacks the per-thread forms. The answers of its plain calls stand in.
         plain = f"{case.function.removesuffix(PER_THREAD)}/{case.name}"
         if answer := agreed(mistake, [on_rocm[case.id], on_cuda.get(plain, on_cuda[case.id])]):
             functions[case.function][mistake] = answer

@@ -9,7 +9,7 @@ from conformance.api import roles, snapshots
 from conformance.corpus.derive import derive
 from conformance.corpus.effects import LAST_ERROR_FUNCTIONS
 from conformance.corpus.model import Bounds, Case, Expectation, Place, Written
-from conformance.corpus.sweeps.answers import PER_THREAD, REFUSED, STATUS, SUCCESSES, Answers
+from conformance.corpus.sweeps.answers import REFUSED, STATUS, SUCCESSES, Answers
 from conformance.corpus.sweeps.controls import Control, controls
 from conformance.corpus.sweeps.mistakes import Mistake, mistakes
 
@@ -45,7 +45,7 @@ def _case(control: Control, mistake: Mistake, answers: Answers) -> Written:
     expected: Expectation = Bounds(other_than=success) if answer == REFUSED else answer
     outcome = {REFUSED: "is refused", success: "succeeds"}.get(answer, f"gives {answer}")
     must_refuse = answer not in ("", success)
-    source = _STOOD_IN_FOR if base.function.endswith(PER_THREAD) else _MEASURED
+    source = _STOOD_IN_FOR if base.function.endswith(roles.PER_THREAD) else _MEASURED
     is_of_no_bytes = mistake.position == roles.roles(base.function).get("size")
     return Written(
         name=f"{SWEEP}/{mistake.name}",

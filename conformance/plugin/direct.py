@@ -1,0 +1,30 @@
+"""For `hip-conformance run`: reports each case without pytest's set-up, capture and tear-down.
+
+A case needs none of them, and for thousands of cases they cost more than the rest of a warm run.
+"""
+
+import pytest
+
+from conformance.plugin.items import CaseItem
+
+_HAS_ONLY_PLAIN_CASES = pytest.StashKey[bool]()
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    """A mark that some plugin has added, such as `skip`, takes effect only in the set-up."""
+    session.stash[_HAS_ONLY_PLAIN_CASES] = all(
+        isinstance(item, CaseItem) and not item.own_markers for item in session.items
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item: pytest.Item) -> bool | None:
+    if not item.session.stash[_HAS_ONLY_PLAIN_CASES]:
+        return None
+    hooks = item.config.hook
+    hooks.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+    endings = (KeyboardInterrupt, pytest.exit.Exception)
+    call = pytest.CallInfo.from_call(item.runtest, "call", reraise=endings)
+    hooks.pytest_runtest_logreport(report=hooks.pytest_runtest_makereport(item=item, call=call))
+    hooks.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+    return True
