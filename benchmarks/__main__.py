@@ -1,4 +1,4 @@
-"""python -m benchmarks shim | bundle | harness | trace | planted | page"""
+"""python -m benchmarks shim | units | bundle | harness | trace | planted | page"""
 
 import os
 import re
@@ -6,38 +6,45 @@ import statistics
 import sys
 import tempfile
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from benchmarks.compiling import seconds_by_unit
 from benchmarks.measure import Measured, caches_in, measure, seconds_of
 from benchmarks.page import page_of, seconds_to_open_and_search
 from benchmarks.plain import plain_way
 from benchmarks.planted import first_finding, planted_faults, planting_library
-from conformance.build.bundle import Bundle
-from conformance.cli._shared import Shim, ShimRoot
-from conformance.corpus.load import load_corpus, suite_of
+from conformance.cache import Cache
+from conformance.cli._shared import Shim, ShimRoot, ShimVersion
+from conformance.corpus.load import load_corpus
 from conformance.data_files import CASES
 from conformance.options import CORES, Options
 from conformance.results.runfile import read_run
+from conformance.session import open_builder
 
 app = typer.Typer(add_completion=False, no_args_is_help=True)
 
 
 @app.command()
-def shim(shim: Shim, shim_root: ShimRoot = None, sample: int = 40) -> None:
+def shim(
+    shim: Shim,
+    shim_root: ShimRoot = None,
+    shim_version: ShimVersion = "",
+    sample: int = 40,
+    keep: Annotated[Path | None, typer.Option(help="A new folder for the runs and caches.")] = None,
+) -> None:
     """The full corpus, cold and warm, against the plain way."""
-    chosen = [f"--shim={shim}", *([f"--shim-root={shim_root.absolute()}"] if shim_root else [])]
+    chosen = [f"--shim={shim}", f"--shim-version={shim_version}"]
+    chosen += [f"--shim-root={shim_root.absolute()}"] if shim_root else []
     with tempfile.TemporaryDirectory() as name:
-        main, apart = Path(name, "main"), Path(name, "apart")
-        cold = measure("run", *chosen, "--results=cold.json", folder=main)
-        measure("baseline", "cold.json", folder=main)
-        warm = measure("run", *chosen, "--baseline=baseline.toml", folder=main)
-        compiling = measure("build", *chosen, "--out=bundle", folder=apart)
-        running = measure("run", *chosen, folder=apart)
-        units = Bundle(apart / "bundle", suite_of(load_corpus())).units.values()
-        built = {i for unit in units for program in unit.programs for i in program.case_ids}
-        results = read_run(main / "cold.json").results
-        ran = [r.id for r in results if r.id in built and r.verdict != "skipped"]
+        folder = (keep or Path(name, "main")).absolute()
+        folder.mkdir()
+        cold = measure("run", *chosen, "--results=cold.json", folder=folder)
+        measure("baseline", "cold.json", folder=folder)
+        gated = ["--baseline=baseline.toml", "--results=warm.json"]
+        warm = measure("run", *chosen, *gated, folder=folder)
+        ran = [r.id for r in read_run(folder / "cold.json").results if r.observed or r.trace]
         os.environ.update(caches_in(Path(name, "plain")))
         plain = plain_way(Options(shim=shim, shim_root=shim_root), ran, sample)
     print(f"{shim}, {CORES} cores, {len(ran)} cases that run")
@@ -46,9 +53,20 @@ def shim(shim: Shim, shim_root: ShimRoot = None, sample: int = 40) -> None:
         f" run {plain.run_seconds:.0f} s), from a sample of {plain.sample}"
     )
     _report("cold", cold, f"{plain.seconds / cold.seconds:.1f} times faster")
-    _report("  compile alone", compiling)
-    _report("  run alone", running)
     _report("warm, with its baseline", warm, f"{plain.seconds / warm.seconds:.1f} times faster")
+
+
+@app.command()
+def units(shim: Shim, shim_root: ShimRoot = None, top: int = 5) -> None:
+    """The units that take the largest shares of a cold build."""
+    corpus, options = load_corpus(cache=Cache()), Options(shim=shim, shim_root=shim_root)
+    with tempfile.TemporaryDirectory() as name:
+        builder = open_builder(options, corpus, Cache(Path(name)), lambda _: None)
+        seconds = seconds_by_unit(builder, options.jobs)
+    total = sum(seconds.values())
+    print(f"{len(seconds)} units: {total:.0f} s, spread over {options.jobs} jobs")
+    for unit in sorted(seconds, key=seconds.__getitem__, reverse=True)[:top]:
+        print(f"{unit}: {seconds[unit]:.0f} s ({seconds[unit] / total:.1%})")
 
 
 @app.command()

@@ -7,19 +7,20 @@ import pytest
 
 from conformance.plugin.items import CaseItem
 
-_HAS_ONLY_PLAIN_CASES = pytest.StashKey[bool]()
+_NEEDS_NO_SET_UP = pytest.StashKey[bool]()
 
 
 def pytest_collection_finish(session: pytest.Session) -> None:
-    """A mark that some plugin has added, such as `skip`, takes effect only in the set-up."""
-    session.stash[_HAS_ONLY_PLAIN_CASES] = all(
+    """A plugin that the user names gets all of its hooks, and a mark such as `skip` its effect."""
+    named = set(session.config.option.plugins) - {__name__, __package__}
+    session.stash[_NEEDS_NO_SET_UP] = not named and all(
         isinstance(item, CaseItem) and not item.own_markers for item in session.items
     )
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_protocol(item: pytest.Item) -> bool | None:
-    if not item.session.stash[_HAS_ONLY_PLAIN_CASES]:
+    if not item.session.stash[_NEEDS_NO_SET_UP]:
         return None
     hooks = item.config.hook
     hooks.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
