@@ -90,7 +90,7 @@ def test_a_sample_of_the_units_compiles(request, corpus, stack, root, faults):
     units = [builder.unit(name) for name in SOME_UNITS]
     built = [case for unit in units for program in unit.programs for case in program.case_ids]
     settled = {case: found.verdict for unit in units for case, found in unit.settled.items()}
-    assert len(built) > 3 * len(settled)
+    assert len(built) > len(settled)  # These old headers lack the newer ways to launch.
     assert {corpus.cases[c].function for c in settled if settled[c] == "build-error"} == faults
 
 
