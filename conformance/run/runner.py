@@ -2,9 +2,10 @@
 
 import contextlib
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any
 
 from conformance import processes
@@ -20,7 +21,7 @@ from conformance.run.blame import Blame
 from conformance.run.judge import Judged, presence_result, result_of, settled_result
 from conformance.run.starvation import with_limit_named
 from conformance.run.station import Station
-from conformance.run.watch import DeviceWatch
+from conformance.run.watch import DeviceWatch, Relay
 from conformance.verdicts import DEATHS, Verdict
 
 _CANNOT_BE_SPLIT = Settled(
@@ -52,6 +53,8 @@ class Runner:
         self._blame = Blame(corpus, self.try_alone)
         self._building = ThreadPoolExecutor(station.options.jobs)
         self._running = ThreadPoolExecutor(station.options.processes)
+        # Threads that waited for the device's check would leave most of its slots empty.
+        self._confirming = Relay()
         self._futures: dict[str, Future[Result]] = {}
         self._units: dict[str, Unit] = {}
         self._controls: dict[str, bool] = {}
@@ -178,8 +181,11 @@ class Runner:
             else:
                 judged = replay(self.station, program, surprise)
             tried.append(Tried(self._blame(judged), place))
-        # A dead device makes every case fail, so a fault counts only if the device works after it.
-        if self._watch.works(case.id):
+        self._submit(self._confirming, [case], self._confirm, case, tried, time.monotonic())
+
+    def _confirm(self, case: Case, tried: Sequence[Tried], ended: float) -> None:
+        """A dead device makes every case fail, so a fault counts only if it works afterwards."""
+        if self._watch.works(case.id, asked=ended):
             self._finish(conclusion(tried))
         else:
             self._give_up([case], self._watch.lost)
@@ -217,7 +223,7 @@ class Runner:
         return None
 
     def _submit(
-        self, pool: ThreadPoolExecutor, cases: Sequence[Case], task: Callable[..., None], *args: Any
+        self, pool: Executor | Relay, cases: Sequence[Case], task: Callable[..., None], *args: Any
     ) -> None:
         def guarded() -> None:
             try:
