@@ -58,9 +58,7 @@ class Compiler:
         self.toolchain = toolchain
         self.cache = cache
         self._jobs = threading.BoundedSemaphore(jobs)
-        found = (path for pattern in _SHAPERS for path in PACKAGE.glob(pattern))
-        shapers = [path for path in found if path.parent.name != "__pycache__"]
-        own = [file_digest(path) for path in sorted(shapers)]
+        own = shaping_digests(PACKAGE)
         self.identity = digest(toolchain.identity, interface_digest(toolchain, cache), own)
 
     def object_file(self, key: object, source: Callable[[], str], name: str = _UNIT) -> Built:
@@ -213,6 +211,12 @@ class Compiler:
                 built.failure[:2000],
             )
         return built
+
+
+def shaping_digests(package: Path) -> list[str]:
+    """Of the harness's own files that shape a probe. Python's bytecode comes and goes."""
+    found = (path.relative_to(package) for pattern in _SHAPERS for path in package.glob(pattern))
+    return [file_digest(package / p) for p in sorted(found) if "__pycache__" not in p.parts]
 
 
 def _limits() -> str:
