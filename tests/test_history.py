@@ -6,12 +6,14 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
+from conformance import selection
 from conformance.cache import Cache
 from conformance.corpus import fingerprints
 from conformance.corpus.load import load_corpus
 from conformance.history.review import review
 from conformance.report.table import build_table
 from conformance.results.baseline import Baseline
+from conformance.results.listing import releases
 from conformance.results.load import load_run, published_runs
 from conformance.results.score import confirmed_cases, score
 from conformance.verdicts import Verdict
@@ -205,3 +207,9 @@ def test_a_users_helper_changes_no_shipped_case(harness, corpus):
     extended = load_corpus([harness.folder / "own"], Cache())
     assert {case_id: extended.cases[case_id] for case_id in corpus.cases} == corpus.cases
     assert "hipInit/own" in extended.cases and extended.digest != corpus.digest
+
+
+@pytest.mark.parametrize("version", sorted(releases()))
+def test_every_frozen_id_is_still_there(corpus, version):
+    ids = {selected.id for selected in selection.everything(corpus)}
+    assert releases()[version].listing.keys() <= ids

@@ -5,7 +5,6 @@ import shutil
 
 import msgspec
 
-from conformance import selection
 from conformance.check.profile import read_profile
 from conformance.history.review import review
 from conformance.results.baseline import read_baseline
@@ -18,10 +17,8 @@ FILES = ROOT / "tests/data/release-0.1.0"
 FAULTS = "hipMemset:hollow,hipStreamDestroy:abort,hipMalloc:wrong-code"
 
 
-def test_every_id_is_still_there(corpus):
-    ids = set((FILES / "ids.txt").read_text().split())
-    assert ids == releases()["0.1.0"].listing.keys()
-    assert ids <= {selected.id for selected in selection.everything(corpus)}
+def test_the_frozen_list_has_the_released_ids():
+    assert set((FILES / "ids.txt").read_text().split()) == releases()["0.1.0"].listing.keys()
 
 
 def test_a_run_and_its_junit_open_whole():
