@@ -1,7 +1,6 @@
 """python -m benchmarks shim | units | bundle | harness | trace | planted | page"""
 
 import os
-import re
 import statistics
 import sys
 import tempfile
@@ -11,6 +10,7 @@ from typing import Annotated
 import typer
 
 from benchmarks.compiling import seconds_by_unit
+from benchmarks.copies import write_copies
 from benchmarks.measure import Measured, caches_in, measure, seconds_of
 from benchmarks.page import page_of, seconds_to_open_and_search
 from benchmarks.plain import plain_way
@@ -18,7 +18,6 @@ from benchmarks.planted import first_finding, planted_faults, planting_library
 from conformance.cache import Cache
 from conformance.cli._shared import Shim, ShimRoot, ShimVersion
 from conformance.corpus.load import load_corpus
-from conformance.data_files import CASES
 from conformance.options import CORES, Options
 from conformance.results.runfile import read_run
 from conformance.session import open_builder
@@ -91,13 +90,16 @@ def harness() -> None:
     run = ["run", "--shim=builtin", "--results=run.json", "--junitxml=junit.xml"]
     with tempfile.TemporaryDirectory() as name:
         once, tenfold = Path(name, "once"), Path(name, "tenfold")
-        more = f"--cases={_nine_more_copies(Path(name, 'cases'))}"
+        write_copies(load_corpus(), Path(name, "cases"), times=10)
+        more = f"--cases={name}/cases"
         for state in ("cold", "warm"):
             small, large = measure(*run, folder=once), measure(*run, more, folder=tenfold)
             ratios = f"{large.seconds / small.seconds:.1f} times the time"
             ratios += f", {large.megabytes / small.megabytes:.1f} times the memory"
             _report(f"the corpus, {state}", small)
             _report(f"ten times the corpus, {state}", large, ratios)
+        few, many = (len(read_run(folder / "run.json").results) for folder in (once, tenfold))
+        print(f"{few} results against {many}")
         (once / "test_empty.py").write_text("def test_nothing():\n    pass\n")
         one = ["--pyargs", "conformance", "--shim=builtin", "-k", "hipMalloc/oversized-request"]
         empty, single = (
@@ -136,16 +138,6 @@ def page(runs: int = 12) -> None:
         opening, searching = seconds_to_open_and_search(path)
         size = path.stat().st_size / 1e6
     print(f"{runs} runs, {size:.1f} MB: opens in {opening:.2f} s, searches in {searching:.2f} s")
-
-
-def _nine_more_copies(folder: Path) -> Path:
-    for file in {case.file for case in load_corpus().cases.values()}:
-        text = (CASES / file).read_text().replace("basic = true\n", "")
-        for copy in range(9):
-            path = folder / f"copy{copy}-{file}"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(re.sub(r'^name = "', f'name = "copy{copy}-', text, flags=re.MULTILINE))
-    return folder
 
 
 def _report(what: str, found: Measured, remark: str = "") -> None:
