@@ -14,6 +14,7 @@ ANSWERS = {
     "refused": result("f/a", "unsupported", got="hipErrorNotSupported"),
     "blocked": result("f/a", "blocked", got="1", blocked_by="g"),
     "skipped": result("f/a", "skipped"),
+    "lacking": result("f/a", "skipped", lacks="execution"),
     "error": result("f/a", "error"),
 }
 
@@ -37,6 +38,11 @@ def attempts(words):
         ("+fail fail", 1, "fail"),
         ("here there", 1, "fail"),
         ("fail skipped", 1, "fail"),
+        ("lacking", 1, "skipped"),
+        ("skipped skipped", 1, "skipped"),
+        ("skipped skipped skipped", 2, "skipped"),
+        ("skipped pass", 1, "pass"),
+        ("skipped fail fail", 1, "fail"),
         ("fail pass", 1, "flaky"),
         ("fail other", 1, "flaky"),
         ("pass fail pass", 2, "flaky"),

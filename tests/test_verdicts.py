@@ -214,6 +214,14 @@ def test_a_case_that_fails_once_after_another_is_still_flaky(harness):
     assert finished.verdicts == {"mine/good": "pass", "mine/once": "flaky"}
 
 
+@pytest.mark.parametrize(("wanted", "verdict"), [(1, "pass"), (2, "fail")])
+def test_a_case_that_skips_by_chance_loses_neither_a_pass_nor_a_fault(harness, wanted, verdict):
+    code = f'SKIP_UNLESS(!fopen("{harness.folder}/ran", "wx"), "bad luck"); OBSERVE(n, 1);'
+    unlucky = f"name = 'unlucky'\ncode = '{code}'\nexpect = {{ n = {wanted} }}"
+    finished = harness.suite(harness.cases("mine", GOOD, unlucky), "--case=mine")
+    assert finished.verdicts == {"mine/good": "pass", "mine/unlucky": verdict}
+
+
 def test_a_baseline_does_not_turn_flaky_into_fail(harness):
     known = harness.write("b.toml", f'[[known]]\ncases = {{ "{IDLE}" = "fail: hipErrorUnknown" }}')
     gated = harness.suite(f"--case={IDLE}", f"--baseline={known}", faults="hipStreamDestroy:flaky")

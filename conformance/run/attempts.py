@@ -32,10 +32,17 @@ def is_surprising(result: Result) -> bool:
     return result.verdict not in HARMLESS and result.steady_got != "hipErrorNotSupported"
 
 
+def fewest_attempts(results: Sequence[Result], repeat: int) -> int:
+    """A case may skip itself by chance, as when it cannot hold a stream, and so hide a fault."""
+    has_only_skipped = all(one.verdict is Verdict.SKIPPED and not one.lacks for one in results)
+    return repeat + 1 if has_only_skipped else repeat
+
+
 def next_place(tried: Sequence[Tried], repeat: int) -> Place | None:
     """Where to make the next attempt. None once there are enough."""
     surprises = [is_surprising(one.result) for one in tried]
-    if len(tried) < repeat or (surprises[-1] and not any(surprises[:-1])):
+    fewest = fewest_attempts([one.result for one in tried], repeat)
+    if len(tried) < fewest or (surprises[-1] and not any(surprises[:-1])):
         return Place.ALONE
     if tried[-1].result.verdict is not Verdict.ERROR and _follows_the_place(tried):
         if len(_alone(tried)) < _TRIALS_OF_A_VICTIM:

@@ -15,7 +15,7 @@ from conformance.corpus.model import CONTROL, HALF_TRIAL, Case, Corpus
 from conformance.errors import UserError
 from conformance.results.baseline import Baseline
 from conformance.results.model import Result
-from conformance.run.attempts import Place, Tried, conclusion, next_place
+from conformance.run.attempts import Place, Tried, conclusion, fewest_attempts, next_place
 from conformance.run.batch import Outcome, is_surprise, replay, run_batch
 from conformance.run.blame import Blame
 from conformance.run.judge import Judged, presence_result, result_of, settled_result
@@ -150,16 +150,18 @@ class Runner:
     def _run(self, program: Program, cases: Sequence[Case]) -> None:
         outcomes: dict[str, list[Outcome]] = defaultdict(list)
         waiting = {case.id: case for case in cases}
-        for round_ in range(1, self.station.options.repeat + 1):
+        repeat = self.station.options.repeat
+        while waiting and not self._watch.lost:
             for outcome in self._batch(program, list(waiting.values())):
                 case = outcome.case
                 outcomes[case.id].append(outcome)
+                results = [one.judged.result for one in outcomes[case.id]]
                 if outcome.is_surprise and self._is_unit_broken(program, case):
                     return self._split(program, list(waiting.values()))
                 if outcome.is_surprise:
                     del waiting[case.id]
                     self._submit(self._running, [case], self._look_into, program, outcomes[case.id])
-                elif round_ == self.station.options.repeat:
+                elif len(results) >= fewest_attempts(results, repeat):
                     del waiting[case.id]
                     self._blame.vouch(outcome.judged)
                     self._finish(conclusion(self._tried(outcomes[case.id])))
