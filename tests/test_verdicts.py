@@ -195,6 +195,15 @@ def test_a_kernel_that_breaks_its_unit_harms_no_other_case(harness):
     assert programs[1] < programs[0], "the second run does not try the broken units again"
 
 
+def test_a_case_that_launches_nothing_does_not_profit_from_an_earlier_launch(harness):
+    kernel = """globals = '__global__ void set(int* n) { *n = 1; setenv("LOADED", "1", 1); }'"""
+    launches = f'name = "a"\n{kernel}\ncode = "{LAUNCH}"\nexpect.n = 1'
+    asks = f"""name = "b"\n{kernel}\ncode = 'OBSERVE(n, !!getenv("LOADED"));'\nexpect.n = true"""
+    own = harness.cases("lazy", launches, asks)
+    finished = harness.suite(own, "--case=lazy", shim=brittle_shim(harness))
+    assert finished.verdicts == {"lazy/a": "pass", "lazy/b": "fail"}
+
+
 def pair_in_one_process(harness, second):
     """The first case passes, and leaves device 1 as the current one."""
     first = 'name = "a"\ncode = "OBSERVE(s, hipSetDevice(1));"\nexpect = { s = "hipSuccess" }'

@@ -112,6 +112,10 @@ class Case(Written, frozen=True, kw_only=True):
         return self.alone or self.basis == "unspecified" or self.changes_environment
 
     @property
+    def has_unlaunched_device_code(self) -> bool:
+        return self.has_kernels and not any("Launch" in call for call in self.calls)
+
+    @property
     def builds_alone(self) -> bool:
         return bool(self.parts) or self.relocatable
 

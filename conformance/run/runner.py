@@ -142,7 +142,7 @@ class Runner:
             # A batch for each folder: each fault costs a new process, and those should overlap.
             batches = defaultdict(list)
             for case in own:
-                goes_alone = case.runs_alone or self.station.options.isolate
+                goes_alone = self.station.options.isolate or _wants_a_fresh_process(case)
                 batches[case.id if goes_alone else case.file.split("/")[0]].append(case)
             for batch in batches.values():
                 self._submit(self._running, batch, self._run, program, batch)
@@ -257,6 +257,11 @@ def _in_words(error: Exception) -> str:
     if isinstance(error, UserError):
         return error.line
     return with_limit_named(UserError(repr(error))).line
+
+
+def _wants_a_fresh_process(case: Case) -> bool:
+    """A shim may load device code only to launch it, which an earlier case would hide."""
+    return case.runs_alone or case.has_unlaunched_device_code
 
 
 def _compiles_at_run(cases: Sequence[Case]) -> bool:
