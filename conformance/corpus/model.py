@@ -113,6 +113,10 @@ class Case(Written, frozen=True, kw_only=True):
 
     @property
     def has_unlaunched_device_code(self) -> bool:
+        """A shim may load device code only to launch it, which an earlier case would hide.
+
+        It is apart from `runs_alone`, which is in the fingerprint, so that stored results stay.
+        """
         return self.has_kernels and not any("Launch" in call for call in self.calls)
 
     @property

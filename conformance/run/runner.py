@@ -141,8 +141,9 @@ class Runner:
                 continue
             # A batch for each folder: each fault costs a new process, and those should overlap.
             batches = defaultdict(list)
+            isolate = self.station.options.isolate
             for case in own:
-                goes_alone = self.station.options.isolate or _wants_a_fresh_process(case)
+                goes_alone = isolate or case.runs_alone or case.has_unlaunched_device_code
                 batches[case.id if goes_alone else case.file.split("/")[0]].append(case)
             for batch in batches.values():
                 self._submit(self._running, batch, self._run, program, batch)
@@ -257,11 +258,6 @@ def _in_words(error: Exception) -> str:
     if isinstance(error, UserError):
         return error.line
     return with_limit_named(UserError(repr(error))).line
-
-
-def _wants_a_fresh_process(case: Case) -> bool:
-    """A shim may load device code only to launch it, which an earlier case would hide."""
-    return case.runs_alone or case.has_unlaunched_device_code
 
 
 def _compiles_at_run(cases: Sequence[Case]) -> bool:
