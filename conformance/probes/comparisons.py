@@ -20,6 +20,7 @@ _RELATION = re.compile(r"==|!=|(?<=\s)[<>]=?(?=\s)")
 _CONNECTIVE = re.compile(r"(?<=\s)(?:&&|\|\|)(?=\s)")
 _TEMPLATE_ARGUMENTS = re.compile(r"(?<=\w)<[\w\s:,*&]*>")
 _BINDS_LOOSER = re.compile(r"[?,|^]|[\w)]\s*&|(?<![=!<>])=(?!=)|<<=|>>=|\b(?:and|or|throw)\b")
+_IN_BRACKETS = re.compile(r"\s*\([_\s]*\)\s*")
 _NULL = ("0", "NULL")
 _RUNS_ELSEWHERE = {"__device__", "__global__", "constexpr"}
 
@@ -94,7 +95,20 @@ def _term(text: str, outline: str, is_alone: bool) -> str:
             if expected.strip() in _NULL and "equal_to" in name:
                 expected = expected.replace(expected.strip(), "probe::Zero{}")
             return f' probe::compared<std::{name}<>>({quoted}, "{words}",{got},{expected}) '
+    if check := _guarded_check(text, outline):
+        text = _rewritten(text, [check])
     return text if is_alone else f" probe::term({quoted}, static_cast<bool>({text})) "
+
+
+def _guarded_check(text: str, outline: str) -> Span | None:
+    """In `(guard || check)` both are false at a failure, but only the check says what is wrong."""
+    if not _IN_BRACKETS.fullmatch(outline):
+        return None
+    start, end = text.index("(") + 1, text.rindex(")")
+    inner = _outline(text[start:end])
+    if "||" not in inner or _BINDS_LOOSER.search(_CONNECTIVE.sub("##", inner)):
+        return None
+    return start + inner.rindex("||") + len("||"), end
 
 
 def _outline(text: str) -> str:
