@@ -16,6 +16,7 @@ from conformance.verdicts import Verdict
 
 ROOT = Path(__file__).parent.parent
 STACKS = ROOT / ".stacks"
+WHOLE_RUN_OF_0_1_0 = ROOT / "tests/data/release-0.1.0/cuda-5.7.1-h100.json"
 
 
 def require(condition, what):

@@ -17,6 +17,7 @@ from conformance.results.listing import releases
 from conformance.results.load import load_run, published_runs
 from conformance.results.score import confirmed_cases, score
 from conformance.verdicts import Verdict
+from tests.harness import WHOLE_RUN_OF_0_1_0
 
 CASE = """name = "own/{name}"
 code = '''
@@ -188,7 +189,7 @@ def test_a_column_never_gains_from_its_age(full_run, corpus):
 
 
 def test_a_score_needs_the_whole_list():
-    runs = [run for run in map(load_run, published_runs()) if score(run)]
+    runs = [run for run in map(load_run, [*published_runs(), WHOLE_RUN_OF_0_1_0]) if score(run)]
     assert {bool(run.suite.ids) for run in runs} == {True, False}
     for run in runs:
         passes = tuple(result for result in run.results if result.verdict == "pass")

@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from conformance.report.outputs import report_files
-from tests.harness import ROOT, require, result, run_of
+from conformance.results.load import load_run
+from tests.harness import ROOT, WHOLE_RUN_OF_0_1_0, require, result, run_of
 from tests.test_report import HOSTILE
 
 pytestmark = pytest.mark.slow
@@ -62,7 +63,7 @@ def test_it_leads_with_the_scores_their_caveats_and_the_way_in(page):
     caveats = {
         "rocm-7.2.4-emulated": "emulated",
         "chipstar-level0-no-execution": "nothing executed",
-        "cuda-5.7.1-h100": "outdated",
+        "cuda-6.2.2-h100": "substituted",
     }
     for name, caveat in caveats.items():
         expect(page.locator("#score-table tr", has_text=name).locator(".badge")).to_contain_text(
@@ -72,6 +73,12 @@ def test_it_leads_with_the_scores_their_caveats_and_the_way_in(page):
     expect(page.locator("header")).to_contain_text("pip install")
     for name in ("The manual", "findings.md"):
         assert (ROOT / "reports" / page.get_by_text(name).first.get_attribute("href")).is_file()
+
+
+def test_a_run_of_an_earlier_release_is_marked(page, harness, corpus):
+    open_own(page, harness, corpus, load_run(WHOLE_RUN_OF_0_1_0))
+    expect(page.locator("#score-table .badge")).to_contain_text(["outdated"])
+    expect(page.locator("#score-table")).to_contain_text("at least")
 
 
 @pytest.mark.parametrize("width", [1280, 375])
