@@ -89,14 +89,11 @@ def test_lint_and_the_reader_name_a_line(harness):
     assert harness.command("lint", own).refused("hipInit.toml:11: case 'bad'")
 
 
-def test_only_one_known_published_failure_hides_the_values_that_it_compared():
-    results = [r for run in load_runs(published_runs()) if run.suite.ids for r in run.results]
+def test_no_published_failure_hides_the_values_that_it_compared():
+    results = [r for run in load_runs(published_runs()) for r in run.results]
     failures = [r for r in results if r.verdict in ("fail", "flaky", "crash", "build-error")]
     assert failures and all(result.location for result in failures)
     waits_or_denies = ("eventually(", "!")  # Neither has two values to show.
     bare = [r for r in failures if r.got == "false" and not r.call.startswith(waits_or_denies)]
     comparing = ("==", "!=", " < ", " > ", "<=", ">=", "_intact(", "is_blank(", "holds_data(")
-    # Its comparison is in brackets. Rewrite it when the H100 can run it again, since any edit
-    # outdates that reference's result.
-    known = {"hipOccupancyMaxActiveBlocksPerMultiprocessor/fits-the-device"}
-    assert {r.id for r in bare if any(sign in r.call for sign in comparing)} == known
+    assert not [r.id for r in bare if any(sign in r.call for sign in comparing)]
