@@ -75,7 +75,7 @@ def _closing(words: list[str], start: int, mark: str) -> int:
 
 def _expression(text: str) -> str:
     outline = _outline(text)
-    if _BINDS_LOOSER.search(_CONNECTIVE.sub("##", outline)):
+    if not _is_a_chain_of_terms(outline):
         return text
     cuts = [0, *(at for found in _CONNECTIVE.finditer(outline) for at in found.span()), len(text)]
     pieces = [(text[a:b], outline[a:b]) for a, b in pairwise(cuts)]
@@ -83,6 +83,10 @@ def _expression(text: str) -> str:
         piece if index % 2 else _term(piece, shape, is_alone=len(pieces) == 1)
         for index, (piece, shape) in enumerate(pieces)
     )
+
+
+def _is_a_chain_of_terms(outline: str) -> bool:
+    return not _BINDS_LOOSER.search(_CONNECTIVE.sub("##", outline))
 
 
 def _term(text: str, outline: str, is_alone: bool) -> str:
@@ -106,7 +110,7 @@ def _guarded_check(text: str, outline: str) -> Span | None:
         return None
     start, end = text.index("(") + 1, text.rindex(")")
     inner = _outline(text[start:end])
-    if "||" not in inner or _BINDS_LOOSER.search(_CONNECTIVE.sub("##", inner)):
+    if "||" not in inner or not _is_a_chain_of_terms(inner):
         return None
     return start + inner.rindex("||") + len("||"), end
 
