@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from conformance.corpus.load import load_corpus
-from conformance.report.outputs import report_files
+from conformance.report.outputs import read_runs, report_files
 from conformance.results.load import load_run
 from conformance.results.references import reference_runs
 from conformance.results.runfile import format_run
@@ -22,7 +22,7 @@ def page_of(count: int, folder: Path) -> Path:
         paths.append(folder / f"{number}.json")
         paths[-1].write_text(format_run(replace(run, shim=replace(run.shim, name=f"s{number}"))))
     page = folder / "index.html"
-    page.write_text(str(report_files(paths, load_corpus())["index.html"]))
+    page.write_text(report_files(read_runs(paths), load_corpus())["index.html"])
     return page
 
 

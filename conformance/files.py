@@ -19,22 +19,34 @@ T = TypeVar("T")
 MEBIBYTE = 1 << 20
 MOST_TOML_BYTES = 8 * MEBIBYTE
 MOST_RUN_BYTES = 128 * MEBIBYTE
+MOST_JSON_VALUES = 8_000_000
 MOST_NESTING = 32
+
+
+class _Stored(msgspec.Struct):
+    format: Any = 1
+
+
+def read_bytes(path: Path, most_bytes: int) -> bytes:
+    """Refuses a larger file unread. It leaves an `OSError` to its caller."""
+    with path.open("rb") as stream:
+        size = os.fstat(stream.fileno()).st_size
+        # A pipe has no size. Asking a file for more than it has would still reserve that much.
+        raw = b"" if size > most_bytes else stream.read(size or most_bytes + 1)
+    if max(size, len(raw)) > most_bytes:
+        raise UserError(
+            f"{path}: larger than the limit of {most_bytes // MEBIBYTE} MiB",
+            "check that it is the right file",
+        )
+    return raw
 
 
 def read_text(path: Path, most_bytes: int) -> str:
     """The text of a UTF-8 file, or of a UTF-16 one with a byte order mark, with LF line ends."""
     try:
-        with path.open("rb") as stream:
-            too_large = os.fstat(stream.fileno()).st_size > most_bytes
-            raw = b"" if too_large else stream.read(most_bytes + 1)
+        raw = read_bytes(path, most_bytes)
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}", "give the path of a readable file") from None
-    if too_large or len(raw) > most_bytes:
-        raise UserError(
-            f"{path}: larger than the limit of {most_bytes // MEBIBYTE} MiB",
-            "check that it is the right file",
-        )
     wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = raw.decode("utf-16" if wide else "utf-8-sig")
@@ -57,15 +69,37 @@ def parse_toml(path: Path) -> dict[str, Any]:
         raise _too_deep(path) from None
 
 
-def parse_json(text: str, path: Path) -> Any:
+def parse_json(text: str, model: type[T], place: Path | str) -> T:
+    """Straight into the model, so that it stops at the first value that does not fit."""
     try:
-        return _shallow(msgspec.json.decode(text), path)
+        return msgspec.json.decode(text, type=model)
+    except msgspec.ValidationError as error:
+        raise _misfit(error, model, place) from None
     except msgspec.DecodeError as error:
         raise UserError(
-            f"{path}: {_with_line(str(error), text)}", "restore the file, or write it again"
+            f"{place}: {_with_line(str(error), text)}", "restore the file, or write it again"
         ) from None
     except RecursionError:
-        raise _too_deep(path) from None
+        raise _too_deep(place) from None
+
+
+def parse_stored_json(text: str, model: type[T], path: Path, newest_format: int) -> T:
+    require_few(text, ",[{", MOST_JSON_VALUES, "values", path)
+    parse_json(text, msgspec.Raw, path)  # A fault of syntax comes first, since it causes others.
+    check_format({"format": parse_json(text, _Stored, path).format}, path, newest_format)
+    return parse_json(text, model, path)
+
+
+def require_few(text: str, marks: str, most: int, what: str, path: Path) -> None:
+    """A value of three bytes takes a hundred in memory, so a file's size alone bounds too little.
+
+    Each value has one of the `marks` before it.
+    """
+    if sum(map(text.count, marks)) > most:
+        raise UserError(
+            f"{path}: holds more than the limit of {most:,} {what}",
+            "check that it is the right file",
+        )
 
 
 def read_toml(path: Path, model: type[T], newest_format: int) -> T:
@@ -75,9 +109,7 @@ def read_toml(path: Path, model: type[T], newest_format: int) -> T:
 
 
 def read_json(path: Path, model: type[T], newest_format: int) -> T:
-    document = parse_json(read_text(path, MOST_RUN_BYTES), path)
-    check_format(document, path, newest_format)
-    return convert(document, model, path)
+    return parse_stored_json(read_text(path, MOST_RUN_BYTES), model, path, newest_format)
 
 
 def check_format(document: Any, path: Path, newest: int) -> None:
@@ -96,11 +128,15 @@ def convert(document: Any, model: type[T], place: Path | str) -> T:
     try:
         return msgspec.convert(document, model)
     except msgspec.ValidationError as error:
-        problem = str(error).replace("`$.", "`").replace("\n", "\\n")
-        raise UserError(f"{place}: {problem:.300}", _fix_for(str(error), model)) from None
+        raise _misfit(error, model, place) from None
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+def _misfit(error: msgspec.ValidationError, model: type, place: Path | str) -> UserError:
+    problem = str(error).replace("`$.", "`").replace("\n", "\\n")
+    return UserError(f"{place}: {problem:.300}", _fix_for(str(error)[:1000], model))
+
+
+def write_atomically(path: Path, content: str | bytes | bytearray) -> None:
     """Leaves either the old file or the whole new one, whatever happens."""
     data = content.encode() if isinstance(content, str) else content
     try:
@@ -165,7 +201,7 @@ def cannot_write(path: Path, cause: str | None) -> UserError:
     return UserError(f"cannot write {path}: {cause}", "choose a writable place with free space")
 
 
-def _replace(path: Path, data: bytes) -> None:
+def _replace(path: Path, data: bytes | bytearray) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
         draft = Path(folder) / "draft"
@@ -192,7 +228,7 @@ def _shallow(document: T, path: Path) -> T:
     raise _too_deep(path)
 
 
-def _too_deep(path: Path) -> UserError:
+def _too_deep(path: Path | str) -> UserError:
     return UserError(
         f"{path}: nested more than {MOST_NESTING} levels deep", "check that it is the right file"
     )

@@ -1,11 +1,12 @@
-"""The limits that `ulimit` or a scheduler has set on this process, and so on its children."""
+"""The limit on memory that `ulimit` or a scheduler has set on this process and its children."""
 
 import resource
 from dataclasses import dataclass
 
+from conformance.errors import UserError
+
 _KIBIBYTE = 1024
-_MEMORY = {"-v": resource.RLIMIT_AS, "-d": resource.RLIMIT_DATA}
-_OTHERS = {"-t": resource.RLIMIT_CPU, "-s": resource.RLIMIT_STACK, "-f": resource.RLIMIT_FSIZE}
+_KINDS = {"-v": resource.RLIMIT_AS, "-d": resource.RLIMIT_DATA}
 
 
 @dataclass(frozen=True)
@@ -20,15 +21,14 @@ class MemoryLimit:
 
 def on_memory() -> MemoryLimit | None:
     """The lowest, if there is any."""
-    sizes = _in_force(_MEMORY)
-    return min(map(MemoryLimit, sizes, sizes.values()), key=lambda one: one.size, default=None)
+    soft = (MemoryLimit(option, resource.getrlimit(kind)[0]) for option, kind in _KINDS.items())
+    in_force = (limit for limit in soft if limit.size != resource.RLIM_INFINITY)
+    return min(in_force, key=lambda limit: limit.size, default=None)
 
 
-def every() -> dict[str, int]:
-    """Those that can end a tool, each under its option of `ulimit`."""
-    return _in_force(_MEMORY | _OTHERS)
-
-
-def _in_force(kinds: dict[str, int]) -> dict[str, int]:
-    soft = {option: resource.getrlimit(kind)[0] for option, kind in kinds.items()}
-    return {option: value for option, value in soft.items() if value != resource.RLIM_INFINITY}
+def named_in(error: UserError) -> UserError:
+    """A limit may show only as a driver that finds no device, or a thread that cannot start."""
+    if not (limit := on_memory()):
+        return error
+    fix = "; or else ".join(filter(None, [f"lift the limit on memory ({limit})", error.fix]))
+    return UserError(error.cause, fix, error.detail)

@@ -63,7 +63,7 @@ def parse_launcher(text: str) -> tuple[str, ...]:
         return ()
     if not (program := shutil.which(words[0])):
         raise UserError(f"the launcher {words[0]!r} was not found", "give its full path")
-    # Probes run in a folder of their own, so relative paths would lead nowhere.
+    # A probe moves to a folder of its own, from which a relative path would lead nowhere.
     rest = [str(Path(w).absolute()) if _is_relative_file(w) else w for w in words[1:]]
     return (str(Path(program).absolute()), *rest)
 

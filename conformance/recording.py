@@ -11,8 +11,8 @@ from conformance import files
 from conformance.cache import digest
 from conformance.corpus.load import suite_of
 from conformance.results import privacy
-from conformance.results.baseline import Baseline
-from conformance.results.journal import Journal, earlier_results
+from conformance.results.gate import Gate
+from conformance.results.journal import Journal
 from conformance.results.model import Result, Run, Settings
 from conformance.results.runfile import write_run
 from conformance.session import Session
@@ -50,16 +50,14 @@ class Recording:
         heading: Run,
         path: Path | None,
         junit: Path | None,
-        resume: bool,
         private: bool,
-        kept: Sequence[Result] = (),
+        earlier: list[Result],
     ) -> None:
-        """`kept` has the results that an update takes over."""
-        self.heading = heading if private else privacy.scrubbed_run(heading)
+        """`earlier` has the results that an update or a resumed run takes over."""
+        self.heading = heading
         self._path, self._junit, self._keeps_private = path, junit, private
         for output in filter(None, [path, junit]):
             files.check_writable(output)
-        earlier = earlier_results(path, self.heading) if path and resume else list(kept)
         earlier = earlier if private else [privacy.scrubbed_result(result) for result in earlier]
         self.results = {result.id: result for result in earlier}
         self.written: list[Path] = []
@@ -77,7 +75,7 @@ class Recording:
         results = tuple(self.results[i] for i in expected if i in self.results)
         return replace(self.heading, results=results, complete=0 < len(results) == len(expected))
 
-    def write(self, run: Run, baseline: Baseline, strict: bool = False) -> list[Path]:
+    def write(self, run: Run, gate: Gate) -> list[Path]:
         """Each file is written even if the other cannot be."""
         try:
             if self._path:
@@ -89,6 +87,6 @@ class Recording:
             if self._junit:
                 from conformance.results.junit import format_junit  # Most runs write none.
 
-                files.write_atomically(self._junit, format_junit([run], baseline, strict))
+                files.write_atomically(self._junit, format_junit(run, gate))
                 self.written.append(self._junit)
         return self.written

@@ -41,5 +41,8 @@ HARMLESS = frozenset({Verdict.PASS, Verdict.OBSERVED, Verdict.SKIPPED})
 FAULTS = frozenset(Verdict) - HARMLESS - {Verdict.ERROR}
 """Fail a run, unless the shim does not owe the case or a baseline knows the fault."""
 
+UNTRIED = frozenset({Verdict.SKIPPED, Verdict.ERROR})
+"""Say nothing about the shim."""
+
 ABSENT = frozenset({Verdict.UNDECLARED, Verdict.UNLINKED})
 DEATHS = frozenset({Verdict.CRASH, Verdict.TIMEOUT})

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from conformance.report.outputs import junit_files, read_runs, report_files
+from conformance.results.gate import Gate
 from conformance.results.model import Result, Run, Shim, Suite
 from conformance.results.runfile import read_run, write_run
 from conformance.verdicts import Verdict
@@ -32,12 +34,30 @@ def eventually(condition, seconds=60):
         time.sleep(0.01)
 
 
+def limited_to(kibibytes):
+    """The `program` that starts the harness as under `ulimit -v`."""
+    code = f"""import resource, runpy
+resource.setrlimit(resource.RLIMIT_AS, ({kibibytes} << 10,) * 2)
+runpy.run_module("conformance", run_name="__main__")"""
+    return ["-c", code]
+
+
 def result(case_id, verdict="pass", **facts):
     return Result(case_id, case_id.partition("/")[0], Verdict(verdict), **facts)
 
 
 def run_of(*results, name="test", **facts):
     return Run(**{"shim": Shim(name), "suite": Suite("1", "abc"), **facts}, results=results)
+
+
+def gate(run, baseline, strict=False):
+    return Gate(baseline, strict).outcome(run)
+
+
+def report_of(paths, corpus, **how):
+    runs = read_runs(paths)
+    junit = {name: part.decode() for name, part in junit_files(runs)}
+    return report_files(runs, corpus, **how) | junit
 
 
 @dataclass

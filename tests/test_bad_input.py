@@ -12,7 +12,7 @@ from conformance.results.load import load_run
 from conformance.results.merge import merge
 from conformance.results.model import Suite
 from conformance.results.runfile import format_run
-from tests.harness import result, run_of
+from tests.harness import limited_to, result, run_of
 
 RUN = format_run(run_of(result("f/a")))
 CASE = '[[case]]\nname = "a"\nclaim = "c"\nbasis = "documented"\nsource = "s"\n'
@@ -44,7 +44,7 @@ USES = {
         ("profile.toml", b'name = "\xe9"', ["line 1", "UTF-8"]),
         ("run.json", RUN[:-20], ["line"]),
         ("run.json", RUN.replace('"pass"', '"pss"'), ["results[0].verdict", "'pass'?"]),
-        ("run.json", "[" * 100_000, ["nested"]),
+        ("run.json", '{"x":' + "[" * 100_000, ["nested"]),
         ("run.json", "", ["empty"]),
         ("junit.xml", BOMB, ["line 2", "DOCTYPE"]),
         ("junit.xml", "<testsuites>\n<testsuite>", ["line 2"]),
@@ -88,6 +88,23 @@ def test_a_huge_file_is_refused_unread(harness):
     os.truncate(path, 1 << 40)
     with pytest.raises(UserError, match="larger than the limit of 128 MiB"):
         load_run(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "part", "words"),
+    [
+        ("huge.hip", "", "", ["larger than the limit of 256 MiB"]),
+        ("run.json", '{"results": [', "{},", ["more than the limit of 8,000,000 values"]),
+        ("run.json", '{"shim": "', "abc", ["truncated"]),
+        ("junit.xml", "<testsuites>", "<a>", ["more than the limit of 2,000,000 tags"]),
+    ],
+)
+def test_a_huge_file_is_refused_within_two_gigabytes(harness, name, head, part, words):
+    path = harness.write(name, head + part * 40_000_000)
+    os.truncate(path, path.stat().st_size or 3 << 30)
+    finished = harness.command(*USES.get(name, ["check", name]), program=limited_to(2_000_000))
+    path.unlink()
+    assert finished.refused(name, *words)
 
 
 def test_a_write_that_fails_leaves_the_old_file(harness, monkeypatch):

@@ -59,6 +59,14 @@ def test_another_suite_or_shim_is_refused(harness, bundle):
     assert harness.suite(f"--bundle={bundle}", shim="cuda").refused("built for builtin")
 
 
+def test_a_bundle_of_another_version_is_not_called_damaged(harness, bundle):
+    manifest = json.loads((bundle / "manifest.json").read_text())
+    manifest["suite"]["version"], manifest["target"] = "0.1.0", {"of": "another shape"}
+    (bundle / "manifest.json").write_text(json.dumps(manifest))
+    finished = harness.suite(ONE, f"--bundle={bundle}")
+    assert finished.refused("built by hip-conformance 0.1.0") and "damaged" not in finished.text
+
+
 def test_building_replaces_only_a_bundle(harness, bundle):
     assert harness.command("build", "--shim=builtin", "--out", bundle).status == 0
     (bundle / "notes.txt").write_text("mine")

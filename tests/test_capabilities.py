@@ -6,8 +6,8 @@ from conformance.api import snapshots
 from conformance.check.assess import assess
 from conformance.check.profile import Profile, usage_of
 from conformance.corpus import capabilities
-from conformance.report.outputs import report_files
 from conformance.results.load import load_run
+from tests.harness import report_of
 
 pytestmark = pytest.mark.slow
 
@@ -40,7 +40,7 @@ def test_a_lacking_capability_skips_its_cases_with_a_field_that_says_so(harness,
         skipped == {case.id for case in cases if "hipHostGetDevicePointer" in case.calls} != set()
     )
     assert load_run(junit) == finished.run
-    assert "mapping of host memory" in report_files([junit], corpus)["README.md"]
+    assert "mapping of host memory" in report_of([junit], corpus)["README.md"]
     needs = usage_of(Profile(name="mine", required=("hipHostGetDevicePointer",)))
     assert assess(needs, finished.run).outlook == "blocked"
 

@@ -3,8 +3,7 @@
 import pytest
 
 from conformance.history.review import review
-from conformance.report.outputs import report_files
-from tests.harness import ROOT, Harness
+from tests.harness import ROOT, Harness, report_of
 
 pytestmark = pytest.mark.slow
 
@@ -77,7 +76,7 @@ def test_the_table_has_the_worst_error_of_a_pass(harness, shim, corpus):
     finished = harness.suite("--case=rsqrtf", shim=shim, env={"KERNEL_FAULT": "two-ulps"})
     given = finished.results[ORDINARY].observed["worst_input"]
     assert 300 < float(given.split()[0]) < 900
-    assert f"| 2 ULP at {given} |" in report_files([finished.path], corpus)["accuracy.md"]
+    assert f"| 2 ULP at {given} |" in report_of([finished.path], corpus)["accuracy.md"]
     assert not review(finished.run, corpus).outdated
 
 

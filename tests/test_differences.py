@@ -1,13 +1,12 @@
 """The page of the cases to which the two references answer differently."""
 
 from conformance.report.differences import differences
-from conformance.report.outputs import report_files
 from conformance.report.table import build_table
 from conformance.results.baseline import Baseline
 from conformance.results.model import Shim
 from conformance.results.references import reference_runs
 from conformance.verdicts import Verdict
-from tests.harness import result, run_of
+from tests.harness import report_of, result, run_of
 
 
 def compared(corpus, verdict, first, second):
@@ -47,6 +46,6 @@ def test_two_passes_differ_by_their_codes_and_not_by_their_sizes(corpus):
 
 
 def test_only_a_report_of_both_references_has_the_page(corpus):
-    assert "differences.md" not in report_files(reference_runs()[:1], corpus)
-    page = report_files(reference_runs(), corpus)["differences.md"]
+    assert "differences.md" not in report_of(reference_runs()[:1], corpus)
+    page = report_of(reference_runs(), corpus)["differences.md"]
     assert ", emulated," in page and "| hipCtxCreate/given/unknown-flags |" in page

@@ -100,6 +100,26 @@ def test_work_that_never_ends_is_blamed_and_not_the_wait_for_it(harness):
     assert {function for function, *_ in findings(found)} == {"hipMemsetD16Async"}, found.text
 
 
+ONE_LOST_FILL = """
+#include <dlfcn.h>
+#include <sys/stat.h>
+#include <cstddef>
+extern "C" int hipMemsetD8(void* to, unsigned char value, size_t count) {
+  const auto real = reinterpret_cast<decltype(&hipMemsetD8)>(dlsym(RTLD_NEXT, "hipMemsetD8"));
+  static const bool is_unlucky = mkdir(FOLDER "/struck", 0700) == 0;
+  return real(to, value + is_unlucky, count);
+}
+"""
+
+
+def test_wrong_data_that_comes_only_once_is_a_finding(harness):
+    race = harness.preloading(ONE_LOST_FILL.replace("FOLDER", f'"{harness.folder}"'))
+    found = explore(harness, race, programs=150)
+    assert found.status == 1 and "seen once" in found.stdout, found.text
+    assert {what[:10] for _, what, _ in findings(found)} == {"wrong data"}
+    assert not (harness.folder / "explored/not-seen-again").exists()
+
+
 @pytest.mark.parametrize("fault", ["kill", "lose-device"])
 def test_the_machines_trouble_is_no_finding(harness, fault):
     found = explore(harness, faults=f"hipEventRecord:{fault}")

@@ -4,12 +4,12 @@ import xml.etree.ElementTree as ElementTree
 
 import pytest
 
-from conformance.results.baseline import Baseline, read_baseline
+from conformance.results.baseline import read_baseline
 from conformance.results.baseline_update import write_baseline
-from conformance.results.gate import gate
+from conformance.results.gate import Gate
 from conformance.results.junit import format_junit
 from conformance.results.load import load_run
-from tests.harness import result, run_of
+from tests.harness import gate, result, run_of
 
 CASES = ["--case=hipMalloc", "--case=hipStreamDestroy", "--case=hipStreamQuery"]
 KNOWN = "hipMalloc:wrong-code"
@@ -116,4 +116,4 @@ def test_junit_suits_its_readers_whatever_the_shim_printed(harness):
 
 def test_junit_output_is_bounded():
     noisy = run_of(result("f/a", "crash", output="x" * 1_000_000))
-    assert len(format_junit([noisy], Baseline())) < 20_000
+    assert len(format_junit(noisy, Gate())) < 20_000

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from conformance.results.baseline import read_baseline
 from conformance.results.baseline_update import write_baseline
 from conformance.results.diff import diff
-from conformance.results.gate import gate
+from conformance.results.gate import Gate
 from conformance.results.load import load_run
 from conformance.results.model import Suite
-from tests.harness import ROOT, result, run_of
+from tests.harness import ROOT, gate, result, run_of
 
 RELEASED = ROOT / "tests/data/release-0.1.0"
 SHORT = result(
@@ -24,6 +24,7 @@ OVERRUN = result(
     observed={"filled": True, "guards_intact": False},
 )  # fmt: skip
 BLOCKED = result("f/a", "blocked", got="SIGSEGV", blocked_by="g")
+ABORTS = "hipMemset:abort"
 OTHER = result("h/links")
 
 
@@ -95,9 +96,9 @@ def test_a_released_run_and_baseline_agree_with_todays(harness):
 @pytest.mark.parametrize(
     "now", [result("f/links", "undeclared", owed=False), result("f/links", "skipped")]
 )
-def test_lost_coverage_fails_a_strict_gate_until_it_is_accepted(harness, now):
+def test_lost_coverage_fails_the_gate_until_it_is_accepted(harness, now):
     before, after = run_of(result("f/links"), OTHER), run_of(now, OTHER)
-    assert statuses(after, baseline_of(harness, before)) == (0, 1)
+    assert statuses(after, baseline_of(harness, before)) == (1, 1)
     assert diff(before, after).has_regressed
     assert statuses(after, baseline_of(harness, after)) == (0, 0)
 
@@ -151,22 +152,74 @@ def test_only_a_fault_that_the_blocker_hid_is_newly_exposed(harness, now, is_exp
     assert (bool(changes.exposed), changes.has_regressed) == (is_exposed, not is_exposed)
 
 
-def test_every_output_reports_exposure_and_loss_and_fails_only_if_strict(harness):
+def test_every_output_reports_exposure_and_loss(harness):
     exposed, lost = "hipMalloc/oversized-request", "hipGraphLaunch/links"
     before = run_of(replace(BLOCKED, id=exposed), result(lost))
     baseline_of(harness, before)
     options = [f"--case={exposed}", f"--case={lost}", "--baseline=b.toml", "--junitxml=j.xml"]
-    for strict, status, counts, tag in (
-        ([], 0, "1 skipped, 1 xfailed", "skipped"),
-        (["--strict-baseline"], 1, "2 failed", "failure"),
+    for strict, counts, failures in (
+        ([], "1 failed, 1 xfailed", {"lost coverage"}),
+        (["--strict-baseline"], "2 failed", {"newly exposed", "lost coverage"}),
     ):
         finished = harness.suite(*options, *strict, faults="hipMalloc:wrong-code")
-        assert finished.status == status and counts in finished.stdout, finished.text
+        assert finished.status == 1 and counts in finished.stdout, finished.text
         assert f"newly exposed: {exposed}" in finished.stdout
         assert f"lost coverage: {lost}" in finished.stdout
-        outcomes = ElementTree.parse(harness.folder / "j.xml").iter(tag)
-        assert {o.get("message")[:13] for o in outcomes} == {"newly exposed", "lost coverage"}
+        outcomes = ElementTree.parse(harness.folder / "j.xml").iter("failure")
+        assert {o.get("message")[:13] for o in outcomes} == failures
     old = harness.saved(run_of(before.results[0]))
     lenient = harness.command("diff", old, finished.path)
     assert lenient.status == 0 and "Newly exposed: 1 case" in lenient.stdout
     assert harness.command("diff", old, finished.path, "--strict").status == 1
+
+
+def test_a_hidden_device_fails_the_gate(harness):
+    first = harness.suite("--case=hipSetDevice")
+    assert harness.command("baseline", first.path).status == 0
+    arguments = ("--case=hipSetDevice", "--baseline=baseline.toml")
+    hidden = harness.suite(*arguments, env={"HIP_VISIBLE_DEVICES": "0"})
+    assert hidden.status == 1 and "lost coverage: hipSetDevice/" in hidden.stdout
+
+
+def test_a_fault_in_a_case_that_a_baseline_never_saw_is_no_regression(harness):
+    old, new = "hipMemset/sets-bytes", "hipMemset/given/null-dst"
+    path = harness.write("b.toml", '[[known]]\ncases = { "hipFree/null" = "crash" }')
+
+    def status(case, *more):
+        return harness.suite(f"--case={case}", f"--baseline={path}", *more, faults=ABORTS).status
+
+    assert (status(old), status(new), status(new, "--strict-baseline")) == (1, 0, 1)
+    # Neither a narrowed update nor the list of passes that it adds makes the baseline any newer.
+    assert (
+        harness.command("baseline", harness.suite(f"--case={old}").path, f"--out={path}").status
+        == 0
+    )
+    assert status(new) == 0
+    path.write_text(path.read_text().replace('"0.1.0"', '"0.2.0"'))
+    assert status(new) == 1
+
+
+def test_a_narrowed_baseline_excuses_no_case_of_its_own_version(harness):
+    harness.command("baseline", harness.suite("--case=hipInit").path)
+    assert harness.suite("--case=hipMemset", "--baseline=baseline.toml", faults=ABORTS).status == 1
+
+
+@pytest.mark.parametrize("part", ["hipEventElapsedTime --no-device", "hipEventElapsedTime/links"])
+def test_an_entry_is_fixed_only_when_all_its_cases_passed(harness, part):
+    key = "hipEventElapsedTime/*"
+    text = f'[[known]]\nreason = "Ticket 7"\ncases."{key}" = "unsupported: hipErrorNotSupported"'
+    path, strict = harness.write("baseline.toml", text), "--strict-baseline"
+    some = harness.suite(*part.split(), f"--baseline={path}", strict)
+    assert some.status == 0 and "fixed in the baseline" not in some.stdout
+    harness.command("baseline", some.path)
+    assert read_baseline(path).entries[key].reason == "Ticket 7"
+
+
+def test_an_entry_for_a_whole_function_goes_once_nothing_needs_it(harness):
+    run = run_of(result("f/links"), result("f/a"), result("f/b", "skipped"), selection="--case=f")
+    for pin, ids, fixed in (("unlinked", "abc", 1), ("crash", "ab", 0)):
+        baseline = read_baseline(harness.write("b.toml", f'[[known]]\ncases."f/*" = "{pin}"'))
+        suite = frozenset(f"f/{name}" for name in (*ids, "links"))
+        assert len(Gate(baseline, ids=suite).outcome(run).fixed) == fixed
+    passed = replace(run, results=(*run.results[:2], result("f/b")))
+    assert len(Gate(baseline, ids=suite).outcome(passed).fixed) == 1

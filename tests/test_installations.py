@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from conformance import processes
 from conformance.build import standalone
 from conformance.build.compiler import Compiler
 from conformance.cache import Cache
@@ -316,3 +317,29 @@ def test_debians_rocm_keeps_to_its_own_clang(harness, monkeypatch):
     require(shutil.which("hipcc") and Path("/usr/include/hip/amd_detail").is_dir(), "Debian's ROCm")
     monkeypatch.setenv("ROCM_PATH", str(write_rocm(harness, "other")))
     assert failure_of("rocm", Path("/usr")) == ""
+
+
+def test_no_probe_of_chipstar_gets_a_cache_of_kernels(prefix, monkeypatch):
+    monkeypatch.setenv("CHIP_MODULE_CACHE_DIR", "/var/cache/chipstar")
+    toolchain = discover("chipstar", prefix, [], Cache())
+    shown = processes.run(["env"], env=toolchain.env).output.splitlines()
+    assert {"CHIP_MODULE_CACHE_DIR=", "POCL_KERNEL_CACHE=0"} <= set(shown)
+
+
+def test_a_run_records_how_chipstar_compiles_kernels(harness, prefix):
+    env = dict.fromkeys(["CHIP_JIT_FLAGS", "CHIP_LAZY_JIT", "CHIP_OCL_USE_ALLOC_STRATEGY"], "x")
+    arguments = [f"--shim-root={prefix}", "--no-device", "--case=hipGetDeviceCount/links"]
+    assert harness.suite(*arguments, shim="chipstar", env=env).run.environment == env
+
+
+@pytest.mark.parametrize("folder", ["lib64", "lib/x86_64-linux-gnu", "targets/x86_64-linux/lib"])
+def test_nvrtc_is_linked_and_carried_from_each_layout_of_cuda(harness, monkeypatch, folder):
+    write_headers(harness, "hip/include", "nvidia_detail/nvidia_hip_runtime_api.h")
+    harness.script("cuda/bin/nvcc", "echo release 12.6")
+    names = ["libnvrtc.so.12", "libnvrtc-builtins.so.12.6"]
+    for name in ("libcudart_static.a", "libnvrtc.so", *names):
+        library = harness.write(f"cuda/{folder}/{name}", "")
+    monkeypatch.setenv("CUDA_PATH", str(harness.folder / "cuda"))
+    toolchain = discover("cuda", harness.folder / "hip", ["sm_90"], Cache())
+    assert {"-lnvrtc", f"-L{library.parent}"} <= set(toolchain.libraries)
+    assert [path.name for path in toolchain.carried] == names

@@ -103,3 +103,20 @@ def test_a_launcher_must_pass_our_variables_on(harness, change):
     shim = harness.write("gpu.toml", f'extends = "builtin"\ndevices.backends = [{backend}]')
     finished = harness.suite(*CASES, f"--launcher=env {change}", shim=shim, env={"KEY": "hunter2"})
     assert finished.refused("the launcher", "drops or changes") and "hunter2" not in finished.text
+
+
+def test_probes_that_land_on_different_devices_give_no_verdicts(harness):
+    body = """case $1 in env) exec "$@";; esac
+    echo >> turns
+    HIP_VISIBLE_DEVICES=$(($(wc -l < turns) / 4 % 2)) exec "$@" """
+    finished = harness.suite(*CASES, "--isolate", f"--launcher={harness.script('spread', body)}")
+    assert finished.refused("different devices", "--overlap")
+
+
+def test_a_launcher_starts_in_a_folder_that_other_nodes_have(harness):
+    """The far node has the cached programs, but not this run's own folder."""
+    require(shutil.which("mpiexec.mpich"), "MPICH")
+    body = f'pwd >> {harness.folder}/folders; HIP_PROBE_FOLDER=/absent exec mpiexec.mpich -n 1 "$@"'
+    finished = harness.suite(*CASES, f"--launcher={harness.script('far', body)}")
+    assert finished.status == 0, finished.text
+    assert set((harness.folder / "folders").read_text().splitlines()) == {str(harness.folder)}

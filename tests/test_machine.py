@@ -12,7 +12,7 @@ from conformance.cache import Cache
 from conformance.errors import UserError
 from conformance.results.runfile import read_run
 from conformance.toolchain.discover import discover
-from tests.harness import eventually
+from tests.harness import eventually, limited_to
 
 pytestmark = pytest.mark.slow
 
@@ -80,20 +80,52 @@ def test_unknown_trouble_that_passes_does_no_harm(builds, harness):
     assert builds.failure(SOUND, once) == ""
 
 
-@pytest.mark.parametrize("source", [TYPO, "#include <no_such_name.h>"])
-def test_an_ordinary_error_is_compiled_once_ever(builds, source):
+def test_an_ordinary_error_is_compiled_once_ever(builds):
     for compilers in (1, 0):
-        assert "no_such_name" in builds.failure(source)
+        assert "no_such_name" in builds.failure(TYPO)
         assert builds.compilers_run == compilers
 
 
-def test_a_crash_is_kept_only_for_the_same_limits(builds, monkeypatch):
+def test_a_crash_does_not_outlive_its_cause(builds):
     crash = 'if [ -e probe.h ]; then echo "Stack dump"; exit 1; fi'
-    with monkeypatch.context() as patch:
-        patch.setattr("resource.getrlimit", lambda _: (1 << 30, 1 << 30))
-        assert builds.failure(SOUND, crash) == builds.failure(SOUND) == "Stack dump\n"
-        assert builds.compilers_run == 0
+    assert builds.failure(SOUND, crash) == "Stack dump\n"
     assert builds.failure(SOUND) == ""
+
+
+@pytest.mark.parametrize(
+    "source", ['#include "{}"', '#if !__has_include("{}")\n#error needs late.h\n#endif']
+)
+def test_a_missing_header_counts_only_until_it_is_installed(builds, harness, source):
+    source = source.format(harness.folder / "late.h")
+    assert "late.h" in builds.failure(source)
+    harness.write("late.h", "")
+    assert builds.failure(source) == ""
+
+
+def test_a_build_depends_on_every_file_that_the_compiler_read(builds, harness):
+    source = f'#include "{harness.write("far away/outer.h", "#include INNER")}"'
+    source = f'#define INNER "inner.h"\n{source}'
+    for text, compilers in ((SOUND, 1), (TYPO, 1), (SOUND, 0), (TYPO, 0)):
+        harness.write("far away/inner.h", text)
+        assert bool(builds.failure(source)) == (text == TYPO)
+        assert builds.compilers_run == compilers
+
+
+@pytest.mark.parametrize("changed", ["device.bc", "forced.h"])
+def test_results_of_two_builds_of_a_shim_are_never_mixed(builds, harness, changed):
+    text = builds.shim.read_text().replace("compile = [", 'compile = ["-include{here}/forced.h", ')
+    builds.shim.write_text(f'identity = ["{{here}}/device.bc"]\n{text}')
+    for name in ("device.bc", "forced.h"):
+        harness.write(name, "")
+    case = "--case=hipInit"
+    first = harness.suite(case, "--shard=1/2", shim=builds.shim)
+    harness.write(changed, "// Another build.")
+    second = harness.suite(case, "--shard=2/2", shim=builds.shim)
+    assert harness.command("merge", first.path, second.path, "--out=m.json").refused("build_hash")
+    updated = harness.suite(f"--update={first.path}", shim=builds.shim)
+    assert updated.refused("build_hash")
+    resumed = harness.suite(case, "--shard=1/2", "--resume", shim=builds.shim, path=first.path)
+    assert resumed.refused("build_hash")
 
 
 def test_a_compiler_that_crashes_on_one_case_gives_that_case_a_build_error(builds, harness):
@@ -155,10 +187,7 @@ def test_a_suspension_does_not_use_up_the_time_of_a_tool(harness):
 
 
 def under_limit(harness, kibibytes, *arguments, **how):
-    code = f"""import resource, runpy
-resource.setrlimit(resource.RLIMIT_AS, ({kibibytes} << 10,) * 2)
-runpy.run_module("conformance", run_name="__main__")"""
-    return harness.suite(*arguments, program=["-c", code], **how)
+    return harness.suite(*arguments, program=limited_to(kibibytes), **how)
 
 
 def test_a_limit_on_memory_is_named_and_a_generous_one_changes_nothing(harness):

@@ -2,9 +2,8 @@
 
 import pytest
 
-from conformance.report.outputs import report_files
 from conformance.results.score import Standing, confirmed_cases, score, standings
-from tests.harness import Harness
+from tests.harness import Harness, report_of
 
 pytestmark = pytest.mark.slow
 
@@ -76,7 +75,7 @@ def test_the_run_has_no_score_and_says_what_it_is(judged, corpus):
     assert "nothing executed" in judged.stdout and "functions conform" not in judged.stdout
     assert Standing.CONFORMS not in standings(judged.run).values()
     assert standings(judged.run)["hipMalloc"] is Standing.ANSWERS
-    made = report_files([judged.path], corpus)
+    made = report_of([judged.path], corpus)
     assert "no score: nothing was executed" in made["README.md"]
     assert made["matrix.csv"].splitlines()[0].endswith("(nothing executed)")
     assert not confirmed_cases([judged.run])

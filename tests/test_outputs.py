@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from conformance.check.scan import scan
 from conformance.errors import UserError
 from conformance.recording import Recording
-from conformance.results.baseline import Baseline
-from conformance.results.journal import earlier_results, journal_path
+from conformance.results.gate import Gate
+from conformance.results.journal import interrupted_run, journal_path
 from conformance.results.load import load_run
 from conformance.results.merge import merge
 from conformance.results.model import Settings
@@ -189,16 +189,16 @@ def test_each_shard_may_have_its_own_mask(mask):
 def test_resume_refuses_other_options(harness, facts, words):
     earlier = run_of(result("f/a"), settings=USUAL)
     path = harness.saved(earlier)
-    assert earlier_results(path, earlier) == [result("f/a")]
+    assert interrupted_run(path, earlier) == earlier
     with pytest.raises(UserError, match=f"its {words} differs"):
-        earlier_results(path, run_of(**facts))
+        interrupted_run(path, run_of(**facts))
 
 
 def test_the_journal_outlives_a_run_file_that_cannot_be_written(harness):
     path = harness.folder / "run.json"
-    recording = Recording(run_of(), path, harness.folder / "j.xml", resume=False, private=False)
+    recording = Recording(run_of(), path, harness.folder / "j.xml", private=False, earlier=[])
     recording.add(result("f/a"))
     path.mkdir()
     with pytest.raises(UserError, match="cannot write"):
-        recording.write(recording.run(["f/a"]), Baseline())
-    assert earlier_results(path, run_of()) == list(load_run(harness.folder / "j.xml").results)
+        recording.write(recording.run(["f/a"]), Gate())
+    assert interrupted_run(path, run_of()).results == load_run(harness.folder / "j.xml").results

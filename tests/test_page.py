@@ -6,9 +6,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from conformance.report.outputs import report_files
 from conformance.results.load import load_run
-from tests.harness import ROOT, WHOLE_RUN_OF_0_1_0, require, result, run_of
+from tests.harness import ROOT, WHOLE_RUN_OF_0_1_0, report_of, require, result, run_of
 from tests.test_report import HOSTILE
 
 pytestmark = pytest.mark.slow
@@ -53,7 +52,7 @@ def tick_verdict(page, name):
 
 
 def open_own(page, harness, corpus, *runs):
-    made = report_files([harness.saved(run) for run in runs], corpus)
+    made = report_of([harness.saved(run) for run in runs], corpus)
     page.goto(harness.write("index.html", made["index.html"]).as_uri())
 
 

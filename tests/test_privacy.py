@@ -6,11 +6,10 @@ from conformance.results import privacy
 from conformance.results.baseline import read_baseline
 from conformance.results.baseline_update import write_baseline
 from conformance.results.diff import diff
-from conformance.results.gate import gate
 from conformance.results.model import Attempt, Difference, Event, Shim
 from conformance.results.runfile import format_run
 from conformance.verdicts import Verdict
-from tests.harness import result, run_of
+from tests.harness import gate, result, run_of
 
 
 @pytest.fixture
@@ -65,3 +64,32 @@ def test_a_pin_matches_its_value_whether_or_not_either_is_scrubbed(harness, log_
 @pytest.mark.parametrize("said", ["-I//opt/alice/include", "/opt//alice//include"])
 def test_a_doubled_slash_does_not_keep_a_path(said):
     assert privacy.scrub(said) == ".../include"
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "JDoe42 on GPUNODE17",
+        "PATH=/usr/bin:/lustre/secret/bin:/opt/x",
+        "see file:///lustre/secret/log.txt",
+        "clang -isystem/lustre/secret/inc -c",
+        "clang --sysroot=/lustre/secret/root",
+        "cannot open /lustre/my secret plans/lib/libx.so: no such file",
+    ],
+)
+def test_no_private_name_or_folder_is_kept_in_any_form(log_in, said):
+    log_in("jdoe42", "gpunode17")
+    run = run_of(
+        result("f/a", "crash", output=said, got=said),
+        name="jdoe42-build",
+        selection="--workload=gpunode17.toml",
+        launcher="'/lustre/my secret plans/launch' -n1",
+    )
+    kept = format_run(privacy.scrubbed_run(run)).lower()
+    assert [word for word in ("jdoe42", "gpunode17", "lustre", "secret") if word in kept] == []
+
+
+def test_the_words_of_the_shipped_cases_stay_as_they_are(log_in, corpus):
+    log_in("jdoe42")
+    texts = {text for c in corpus.cases.values() for text in (c.claim, c.source, c.place.of())}
+    assert [text for text in texts if privacy.scrub(text) != text] == []

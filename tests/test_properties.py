@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from conformance.check.profile import read_profile
 from conformance.corpus.read import read_cases
 from conformance.errors import UserError
-from conformance.results.baseline import Baseline, read_baseline
+from conformance.results.baseline import read_baseline
 from conformance.results.baseline_update import write_baseline
-from conformance.results.gate import gate
+from conformance.results.gate import Gate
 from conformance.results.junit import format_junit
 from conformance.results.load import load_run
 from conformance.results.merge import merge
@@ -25,7 +25,7 @@ from conformance.run.protocol import MOST_OUTPUT, RecordReader
 from conformance.run.trace import Trace
 from conformance.toolchain.definition import read_definition
 from conformance.verdicts import FAULTS, Verdict
-from tests.harness import result, run_of
+from tests.harness import gate, result, run_of
 
 words = st.text("abcdef0123456789-", min_size=1, max_size=8)
 records = st.lists(words, min_size=1, max_size=5).map(tuple)
@@ -99,7 +99,7 @@ def test_a_reader_gives_a_value_or_one_line_that_names_the_file(content):
 @given(result_lists)
 def test_a_run_survives_its_file_and_its_junit(some):
     run = run_of(*some)
-    for content in (format_run(run), format_junit([run], Baseline())):
+    for content in (format_run(run), format_junit(run, Gate())):
         with file_holding(content) as path:
             assert load_run(path) == run
 

@@ -8,7 +8,7 @@ import msgspec
 from conformance.check.profile import read_profile
 from conformance.history.review import review
 from conformance.results.baseline import read_baseline
-from conformance.results.journal import earlier_results
+from conformance.results.journal import interrupted_run
 from conformance.results.listing import releases
 from conformance.results.load import load_run
 from tests.harness import ROOT
@@ -32,7 +32,7 @@ def test_a_journal_opens_whole(tmp_path):
     journal = shutil.copy(FILES / "killed.json.journal", tmp_path)
     first, *lines = (FILES / "killed.json.journal").read_bytes().splitlines()
     heading = msgspec.json.decode(first, type=type(load_run(FILES / "run.json")))
-    results = earlier_results(tmp_path / "killed.json", heading)
+    results = interrupted_run(tmp_path / "killed.json", heading).results
     assert journal and [msgspec.json.encode(result) for result in results] == lines
 
 

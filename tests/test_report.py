@@ -9,17 +9,16 @@ import pytest
 from conformance.api import snapshots
 from conformance.data_files import BASELINES, PUBLISHED_RUNS
 from conformance.history.review import review
-from conformance.report.outputs import report_files
-from conformance.results.baseline import Baseline, read_baseline
+from conformance.results.baseline import read_baseline
 from conformance.results.baseline_update import UNEXPLAINED
-from conformance.results.gate import gate, why_inconclusive
+from conformance.results.gate import why_inconclusive
 from conformance.results.junit import format_junit_in_parts
 from conformance.results.labels import labels
 from conformance.results.listing import has_every_id
 from conformance.results.load import load_run, load_runs, published_runs
 from conformance.results.model import Shim, Suite
 from conformance.results.score import Score, confirmed_cases, score, standings
-from tests.harness import ROOT, result, run_of
+from tests.harness import ROOT, gate, report_of, result, run_of
 
 HOSTILE = '=cmd|<img src=x onerror="alert(1)"></script>[a](http://x.test) | **b** \x1b'
 
@@ -29,7 +28,7 @@ def test_the_committed_table_is_what_its_runs_give(corpus, monkeypatch):
     shown = [p for p in published_runs() if (ROOT / f"reports/badges/{p.stem}.svg").exists()]
     monkeypatch.setattr("conformance.report.outputs.published_runs", lambda: shown)
     monkeypatch.setattr("conformance.report.outputs._junit", lambda runs: {})  # Not committed.
-    made = report_files(shown, corpus, manual="../README.md")
+    made = report_of(shown, corpus, manual="../README.md")
     stale = [name for name, text in made.items() if (ROOT / "reports" / name).read_text() != text]
     assert not stale, "run `make report`"
     badges = {f"badges/{path.name}" for path in (ROOT / "reports/badges").iterdir()}
@@ -63,7 +62,7 @@ def test_a_hip_version_is_not_shown_as_the_shims_release():
 def test_another_run_of_the_same_shim_renames_no_badge(harness, corpus):
     own = PUBLISHED_RUNS / "hip-cpu-2024-03.json"
     other = harness.saved(run_of(result("hipFree/a"), shim=Shim("hip-cpu", "2026")))
-    alone, made = report_files([own], corpus), report_files([own, other], corpus)
+    alone, made = report_of([own], corpus), report_of([own, other], corpus)
     for badge in ("badges/hip-cpu-2024-03.svg", "badges/hip-cpu.svg"):
         assert made[badge] == alone[badge]
 
@@ -84,7 +83,7 @@ def test_report_takes_the_users_own_triage_and_credits_it(harness):
 
 def test_junit_that_would_be_too_large_to_read_comes_in_parts(harness):
     runs = [run_of(result("hipFree/a", output="x" * 3000), name=name) for name in "abc"]
-    parts = format_junit_in_parts(runs, Baseline(), most_bytes=11_000)
+    parts = [*map(bytes, format_junit_in_parts(runs, most_bytes=11_000))]
     assert len(parts) == 2 and max(map(len, parts)) <= 11_000
     assert load_runs(harness.write(f"{n}.xml", part) for n, part in enumerate(parts)) == runs
 
@@ -151,7 +150,7 @@ def test_what_is_not_owed_still_counts_in_the_denominator():
 
 def test_a_strangers_text_stays_text(harness, corpus):
     fault = result(f"{HOSTILE}/x", "fail", got=HOSTILE, claim=HOSTILE, area=HOSTILE)
-    made = report_files([harness.saved(run_of(fault, name=f"../../{HOSTILE}"))], corpus)
+    made = report_of([harness.saved(run_of(fault, name=f"../../{HOSTILE}"))], corpus)
     assert all(name.count("/") <= 1 and ".." not in name for name in made)
     for name in ("README.md", "findings.md", "index.html"):
         assert "<img" not in made[name]
@@ -164,15 +163,15 @@ def test_a_strangers_text_stays_text(harness, corpus):
 
 def test_junit_gives_the_same_table_and_other_suites_are_flagged(harness, corpus):
     runs = [run_of(result("hipFree/a"), suite=Suite("1", digest)) for digest in "ab"]
-    made = report_files([harness.saved(run) for run in runs], corpus)
+    made = report_of([harness.saved(run) for run in runs], corpus)
     assert "different suite versions" in made["README.md"]
     assert "different suite versions" in made["index.html"]
-    assert report_files([harness.write("merged.xml", made["junit.xml"])], corpus) == made
+    assert report_of([harness.write("merged.xml", made["junit.xml"])], corpus) == made
 
 
 def test_each_device_of_a_node_gets_a_column(harness, corpus):
     paths = [harness.suite("--case=hipInit", f"--device={n}").path for n in (0, 1)]
-    heading = report_files(paths, corpus)["matrix.csv"].splitlines()[0]
+    heading = report_of(paths, corpus)["matrix.csv"].splitlines()[0]
     assert heading.endswith("builtin Model device 0,builtin Model device 1")
 
 

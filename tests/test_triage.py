@@ -8,14 +8,13 @@ import pytest
 from conformance.check.assess import assess
 from conformance.check.profile import Profile, usage_of
 from conformance.report.findings import findings
-from conformance.report.outputs import report_files
 from conformance.report.table import build_table
 from conformance.results.baseline import read_baseline
 from conformance.results.labels import caveats
 from conformance.results.load import load_run, published_runs
 from conformance.results.model import Shim
 from conformance.results.triage import baseline_of, not_the_shims
-from tests.harness import result, run_of
+from tests.harness import report_of, result, run_of
 
 WRONG = result("hipFree/a", "fail", got="false", effect=True)
 EMULATED = Shim("rocm", emulated=True)
@@ -56,7 +55,7 @@ def test_triage_of_another_outcome_does_not_carry_over(harness):
 
 def test_an_emulated_column_says_so_wherever_it_shows(harness, corpus):
     missing = result("hipMalloc/links", "unlinked")
-    made = report_files([harness.saved(run_of(WRONG, missing, shim=EMULATED))], corpus)
+    made = report_of([harness.saved(run_of(WRONG, missing, shim=EMULATED))], corpus)
     assert "badges/rocm-emulated.svg" in made
     for name, content in made.items():
         assert "rocm (emulated)" in str(content), name

@@ -212,6 +212,7 @@ class Builder:
             library=toolchain.library.name if toolchain.library else "",
             library_hash=toolchain.library_hash,
             headers_hash=toolchain.headers_hash,
+            build_hash=digest(toolchain.settings_hash, found.files_hash)[:16],
             model=definition.model,
             macros=found.macros,
         )

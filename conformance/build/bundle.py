@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -17,9 +18,18 @@ from conformance.errors import UserError
 from conformance.probes.parts import LIBRARY
 from conformance.results.model import Suite
 
+T = TypeVar("T")
+
 BUNDLE_FORMAT = 1
 _MANIFEST = "manifest.json"
 _REBUILD = "copy it again, or build it again with `hip-conformance build`"
+
+
+class _Origin(Struct, frozen=True):
+    """The part of a manifest that every version can read."""
+
+    suite: Suite
+    files: dict[str, str]
 
 
 class _Manifest(Struct, frozen=True, kw_only=True):
@@ -37,7 +47,7 @@ def check_destination(folder: Path) -> None:
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
     try:
-        known = {_MANIFEST, *_read_manifest(folder).files}
+        known = {_MANIFEST, *_read_manifest(folder, _Origin).files}
     except UserError:
         known = set()
     held = {str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir()}
@@ -82,8 +92,10 @@ def write_bundle(
 class Bundle:
     def __init__(self, folder: Path, suite: Suite) -> None:
         folder = folder.absolute()
-        manifest = _read_manifest(folder)
-        _verify(folder, manifest, suite)
+        # First, since the seal of another version's manifest cannot be checked.
+        _require_suite(folder, _read_manifest(folder, _Origin).suite, suite)
+        manifest = _read_manifest(folder, _Manifest)
+        _verify(folder, manifest)
         target, self.units = _relocated(manifest.target, manifest.units, lambda p: str(folder / p))
         search = filter(None, [str(folder / "lib"), os.environ.get("LD_LIBRARY_PATH")])
         self.target = replace(target, env=target.env | {"LD_LIBRARY_PATH": ":".join(search)})
@@ -98,22 +110,29 @@ class Bundle:
         return None
 
 
-def _read_manifest(folder: Path) -> _Manifest:
+def _read_manifest(folder: Path, model: type[T]) -> T:
     path = folder / _MANIFEST
     if not path.is_file():
         raise UserError(f"{folder} is no bundle: it has no {_MANIFEST}", _REBUILD)
-    return files.read_json(path, _Manifest, BUNDLE_FORMAT)
+    return files.read_json(path, model, BUNDLE_FORMAT)
 
 
-def _verify(folder: Path, manifest: _Manifest, suite: Suite) -> None:
-    if digest(replace(manifest, seal="")) != manifest.seal:
-        raise UserError(f"{folder / _MANIFEST} is damaged", _REBUILD)
-    if manifest.suite.digest != suite.digest:
+def _require_suite(folder: Path, its: Suite, ours: Suite) -> None:
+    if its.version != ours.version:
         raise UserError(
-            f"{folder} was built from another suite ({manifest.suite.version},"
-            f" {manifest.suite.digest}) than this one ({suite.version}, {suite.digest})",
+            f"{folder} was built by hip-conformance {its.version:.40}, and this is {ours.version}",
+            "build it again with this version, or run it with that one",
+        )
+    if its.digest != ours.digest:
+        raise UserError(
+            f"{folder} was built from another suite ({its.digest:.40}) than this ({ours.digest})",
             "use the same hip-conformance and the same --cases on both machines",
         )
+
+
+def _verify(folder: Path, manifest: _Manifest) -> None:
+    if digest(replace(manifest, seal="")) != manifest.seal:
+        raise UserError(f"{folder / _MANIFEST} is damaged", _REBUILD)
     for name, expected in manifest.files.items():
         if file_digest(folder / name) != expected:
             raise UserError(f"{folder / name} is damaged or missing", _REBUILD)

@@ -33,6 +33,8 @@ _DIAGNOSTIC = re.compile(
     r"|undefined (?:reference|(?:\w+ )?symbol)",
     re.MULTILINE,
 )
+_LACK = re.compile(r"fatal error: .*(?:No such file|file not found)|#\s*error\b")
+"""A header may also ask with `__has_include`, and answer with `#error`."""
 
 
 def machine_trouble(done: Finished) -> str:
@@ -50,3 +52,8 @@ def machine_trouble(done: Finished) -> str:
 def is_about_the_source(done: Finished) -> bool:
     """The tool came to its own end, and named a faulty line, or a missing header or symbol."""
     return done.status > 0 and bool(_DIAGNOSTIC.search(done.output)) and not machine_trouble(done)
+
+
+def lacks_a_file(done: Finished) -> bool:
+    """No list of what a tool read can name the file whose arrival would mend this."""
+    return bool(_LACK.search(done.output))

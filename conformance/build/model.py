@@ -54,6 +54,8 @@ class Survey(Struct, frozen=True):
     links_program: str
     """Refers to every function that links."""
     macros: dict[str, Macros] = {}
+    files_hash: str = ""
+    """Of the files that go into a program."""
 
 
 class Target(Struct, frozen=True):

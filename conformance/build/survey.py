@@ -8,6 +8,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from conformance.api import snapshots
+from conformance.api.device.rules import rules
 from conformance.api.macros import OF_VERSIONS
 from conformance.api.model import Api, Function, Version
 from conformance.api.owed import why_not_owed
@@ -16,7 +17,7 @@ from conformance.build.compiler import Built, Compiler
 from conformance.build.failure import machine_trouble
 from conformance.build.macros import platform_macros
 from conformance.build.model import Settled, Survey
-from conformance.cache import digest, tree_digests
+from conformance.cache import digest, file_digest, tree_digests
 from conformance.data_files import SNAPSHOTS
 from conformance.errors import UserError
 from conformance.processes import Finished
@@ -31,8 +32,7 @@ _FORMS = ("own", "snapshot", "address", "anything")
 
 
 def survey(compiler: Compiler) -> Survey:
-    key = digest("survey", compiler.identity, tree_digests(SNAPSHOTS))
-    found = compiler.cache.value(key, Survey, partial(_survey, compiler))
+    found = compiler.derived(("survey", tree_digests(SNAPSHOTS)), Survey, _survey)
     # The program is an entry of its own, which may have been evicted or damaged.
     return found if compiler.cache.holds(found.links_program) else _survey(compiler)
 
@@ -69,7 +69,23 @@ def _survey(compiler: Compiler) -> Survey:
         reason = f"not in the headers; not owed: {excuse}" if excuse else "not in the headers"
         settled[name] = Settled(Verdict.UNDECLARED, reason, owed=not excuse)
     presence = dict(sorted(settled.items()))
-    return Survey(constants, presence, symbols, str(program.program), platform_macros(compiler))
+    macros, files = platform_macros(compiler), _files_hash(compiler, program)
+    return Survey(constants, presence, symbols, str(program.program), macros, files)
+
+
+def _files_hash(compiler: Compiler, program: Built) -> str:
+    """Of the compiler, all that the shim's headers include, and the archives that programs link.
+
+    It goes by content alone, so that it is the same wherever the shim is installed.
+    """
+    toolchain = compiler.toolchain
+    others = [name for name in rules().headers if (toolchain.include / name).is_file()]
+    read = {name: one for name, one in program.outcome.inputs.items() if name.endswith(".a")}
+    # The main header also goes alone, since the others may need a header that is missing.
+    for headers in ([], others):
+        source = "".join(f"#include <{name}>\n" for name in ("hip/hip_runtime.h", *headers))
+        read |= compiler.object_file(source, partial(str, source)).outcome.inputs
+    return digest(sorted(set(read.values())), file_digest(toolchain.compiler_file))
 
 
 def _check_headers(compiler: Compiler) -> bool:

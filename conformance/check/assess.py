@@ -12,10 +12,9 @@ from conformance.check.profile import covers
 from conformance.check.subjects import Subject, compiled_calls, finding_at
 from conformance.check.usage import Usage
 from conformance.corpus.model import Case
-from conformance.results.gate import UNTRIED
 from conformance.results.model import Run
 from conformance.results.triage import Elsewhere
-from conformance.verdicts import FAULTS, Verdict
+from conformance.verdicts import FAULTS, UNTRIED, Verdict
 
 __all__ = ["Assessment", "Finding", "Outlook", "assess"]
 

@@ -11,10 +11,9 @@ from conformance.corpus import expectations
 from conformance.corpus.capabilities import HALVES
 from conformance.corpus.conditions import RELIANCE
 from conformance.corpus.model import Case
-from conformance.results.gate import UNTRIED
 from conformance.results.model import Result, Run, Value
 from conformance.results.triage import Elsewhere
-from conformance.verdicts import ABSENT, FAULTS, Verdict
+from conformance.verdicts import ABSENT, FAULTS, UNTRIED, Verdict
 
 _CODE = re.compile(r"\b(?:hipError|HIPRTC_ERROR)\w+")
 # Valid calls get this, and a program that polls need not name it.

@@ -93,8 +93,8 @@ class _Scanner:
 
     def _database(self, path: Path) -> None:
         """Each file that is compiled, and the project's headers that it reaches."""
-        document = files.parse_json(files.read_text(path, 4 * files.MOST_RUN_BYTES), path)
-        for entry in files.convert(document, list[_Command], path):
+        text = files.read_text(path, 4 * files.MOST_RUN_BYTES)
+        for entry in files.parse_json(text, list[_Command], path):
             folder = path.parent / entry.directory
             words = _words(entry, path)
             search = [folder / name for name in _values(words, "-I", "-iquote")]

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
+from conformance import files
 from conformance.check import calls, constructs, guards, kernels, lexer, names, operands
 from conformance.check.branches import Branches
 from conformance.check.usage import Guards, Kind, Site, Usage, Way
@@ -23,6 +24,7 @@ _PASTED = re.compile(r"[\s\\]*##")
 _OWN_MEMBER = re.compile(r"(?:[\w)\]](?:\.|->)|\w::)$")
 _DEFINITION = re.compile(r"\s*\((?:[^(){};]|\([^(){};]*\))*\)\s*(?:const\s*|noexcept\s*)*\{")
 _LOOKUP_REACH = 200
+_MOST_BYTES = 256 * files.MEBIBYTE
 
 
 def source_suffix(path: Path) -> str:
@@ -38,7 +40,7 @@ def scan_source(
 
     `defined` has the macros of the compiler's command line.
     """
-    text = _decoded(path.read_bytes())
+    text = _decoded(files.read_bytes(path, _MOST_BYTES))
     if text is None:
         return []
     usage.files += 1
@@ -51,7 +53,7 @@ def scan_source(
 
 def scan_generator(path: Path, usage: Usage) -> None:
     """A script's text is no use of HIP, but what it writes may be."""
-    text = _decoded(path.read_bytes()) or ""
+    text = _decoded(files.read_bytes(path, _MOST_BYTES)) or ""
     for found in re.finditer(r"\b(hip(?:rtc)?[A-Z]\w+)\(", text):
         if found[1] in names.functions():
             site = Site(str(path), text.count("\n", 0, found.start()) + 1)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import typer
 
-from conformance import __version__, files
+from conformance import __version__, files, limits
 from conformance.errors import UserError
 from conformance.outputs import streams
 from conformance.results.gate import NOTHING_CONCLUDED
@@ -31,6 +31,9 @@ def main() -> None:
         print(f"error: {error}", file=sys.stderr)
     except OSError as error:
         print(f"error: {files.machine_error(error)}", file=sys.stderr)
+    except MemoryError:
+        shortage = UserError("memory ran out", "give smaller or fewer files")
+        print(f"error: {limits.named_in(shortage)}", file=sys.stderr)
     except Exception:  # Python's own status, 1, would read as a finding.
         traceback.print_exc()
     sys.exit(streams.final_status(status))

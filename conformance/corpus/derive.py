@@ -11,7 +11,7 @@ from conformance.api.model import RTC_HEADER
 from conformance.corpus import capabilities, cpp, expectations, work
 from conformance.corpus.conditions import FLAGS
 from conformance.corpus.effects import LAST_ERROR_FUNCTIONS, effects
-from conformance.corpus.model import LAUNCH, Case, Written
+from conformance.corpus.model import LAUNCH, USERS_PREFIX, Case, Written
 
 __all__ = ["LAST_ERROR_FUNCTIONS", "derive"]
 
@@ -59,6 +59,7 @@ def derive(
         helpers=tuple(used_helpers),
         calls=tuple(calls),
         has_kernels=has_kernels,
+        has_threads="thread" in names,
         observes=observes,
         effects=effects(written, observes),
     )
@@ -106,12 +107,12 @@ def _unit(written: Written, file: PurePosixPath, own_unit: bool, has_kernels: bo
     if written.standalone:
         return f"{folder}-standalone"
     if written.needs in ("nothing", "no-device") and not has_kernels:
-        return f"{folder}-no-device" if folder.startswith("user-") else "no-device"
+        return f"{folder}-no-device" if folder.startswith(USERS_PREFIX) else "no-device"
     if own_unit or written.defines or written.parts or written.relocatable:
         # A shim's headers for two kinds of number may not bear each other.
         headers = (PurePosixPath(name).stem.removeprefix("hip_") for name in written.headers)
         apart = headers if written.function in device_snapshots.names() else ()
         return "-".join([folder, file.stem, *apart, *map(str.lower, written.defines)])
     if has_kernels:
-        return f"{folder}-kernels" if folder.startswith("user-") else "kernels"
+        return f"{folder}-kernels" if folder.startswith(USERS_PREFIX) else "kernels"
     return next((unit for unit, folders in _SHARED_UNITS.items() if folder in folders), folder)

@@ -13,7 +13,7 @@ from conformance.cache import Cache, digest, file_digest
 from conformance.corpus import capabilities, cpp, fingerprints
 from conformance.corpus.departures import shipped_departures, with_departures
 from conformance.corpus.derive import derive
-from conformance.corpus.model import SETUP, Case, Corpus
+from conformance.corpus.model import SETUP, USERS_PREFIX, Case, Corpus
 from conformance.corpus.presence import presence_cases
 from conformance.corpus.sweeps.answers import ANSWERS_FILE, shipped_answers
 from conformance.corpus.sweeps.generate import sweeps
@@ -32,7 +32,7 @@ def load_corpus(user_folders: Sequence[Path] = (), cache: Cache | None = None) -
     """With a cache, nothing unchanged is parsed again, nor the shipped cases for a user's edit."""
     own_cases: _CaseFiles = {}
     for folder in user_folders:
-        found = _case_files(folder, prefix="user-")
+        found = _case_files(folder, prefix=USERS_PREFIX)
         if not found:
             raise UserError(f"{folder}: no case files there", "name a folder of .toml case files")
         own_cases |= found

@@ -19,6 +19,9 @@ CONTROL = f"{SETUP}/computes"
 HALF_TRIAL = f"{SETUP}/halves"
 """A unit of its own, since a driver that refuses its kernel refuses all others with it."""
 
+USERS_PREFIX = "user-"
+"""Keeps the files and units of a user's own cases apart from those that ship."""
+
 HipVersion = Annotated[str, Meta(pattern=r"^\d+(\.\d+)*$")]
 Needs = Literal["device", "two-devices", "no-device", "nothing"]
 
@@ -91,6 +94,7 @@ class Case(Written, frozen=True, kw_only=True):
     calls: tuple[str, ...]
     """The functions that it and its helpers use."""
     has_kernels: bool
+    has_threads: bool
     observes: dict[str, str]
     """The expression behind each observation."""
     effects: tuple[str, ...]
@@ -118,6 +122,10 @@ class Case(Written, frozen=True, kw_only=True):
         It is apart from `runs_alone`, which is in the fingerprint, so that stored results stay.
         """
         return self.has_kernels and not any("Launch" in call for call in self.calls)
+
+    @property
+    def is_shipped(self) -> bool:
+        return not self.file.startswith(USERS_PREFIX)
 
     @property
     def builds_alone(self) -> bool:

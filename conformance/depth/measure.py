@@ -15,7 +15,6 @@ from conformance.depth.record import Coverage, Depth, Tried
 from conformance.errors import UserError
 from conformance.outputs.progress import Progress
 from conformance.probes.alterations import alterations
-from conformance.results.baseline import Baseline
 from conformance.results.gate import verdict_on_the_shim
 from conformance.run.runner import Runner
 from conformance.session import Session
@@ -39,7 +38,7 @@ def measure(
         is_scored = case.basis != "unspecified" and not case.standalone
         if is_scored and case.id in case_ids and case.function in api:
             by_function[case.function].append(case)
-    runner = Runner(session.corpus, session.programs.altering(), session.station, Baseline())
+    runner = Runner(session.corpus, session.programs.altering(), session.station)
     pool = ThreadPoolExecutor(session.station.options.processes)
     try:
         tried = pool.map(

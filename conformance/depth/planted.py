@@ -11,7 +11,6 @@ from conformance.corpus.model import Case
 from conformance.errors import UserError
 from conformance.outputs.progress import Progress
 from conformance.probes.planting import with_wrong_result
-from conformance.results.baseline import Baseline
 from conformance.results.gate import verdict_on_the_shim
 from conformance.run.runner import Runner
 from conformance.run.station import Station
@@ -56,7 +55,7 @@ def plant(session: Session, case_ids: Collection[str], progress: Progress) -> di
 def _passing(session: Session, case_ids: Collection[str]) -> list[Case]:
     cases = [case for case in session.corpus.cases.values() if case.id in case_ids]
     cases = [case for case in cases if case.effects and is_device_area(case.area)]
-    runner = Runner(session.corpus, session.programs, session.station, Baseline())
+    runner = Runner(session.corpus, session.programs, session.station)
     try:
         runner.start(case.id for case in cases)
         return [case for case in cases if runner.result(case.id).verdict is Verdict.PASS]

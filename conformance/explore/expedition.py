@@ -24,7 +24,7 @@ from conformance.outputs.progress import Progress
 from conformance.probes.reproduce import reproducer
 from conformance.recording import heading_of
 from conformance.results import privacy
-from conformance.results.baseline import Baseline
+from conformance.results.gate import Gate
 from conformance.results.junit import format_junit
 from conformance.results.labels import described
 from conformance.results.model import Result
@@ -41,6 +41,7 @@ class Expedition:
         self._session, self._seed, self._out, self._progress = session, seed, out, progress
         self._heading = heading_of(session, f"explore --seed {seed}")
         self._results: dict[str, Result] = {}
+        self._came_again: set[str] = set()
 
     def run(self, known_faults: Sequence[str], budget: Budget) -> int:
         """Gives the number of findings. Those made so far are kept, however it ends."""
@@ -84,17 +85,18 @@ class Expedition:
             self._progress.end()
             results = tuple(map(privacy.scrubbed_result, [*self._results.values(), ending]))
             run = replace(privacy.scrubbed_run(self._heading), complete=True, results=results)
-            files.write_atomically(self._out / JUNIT, format_junit([run], Baseline()))
+            files.write_atomically(self._out / JUNIT, format_junit(run, Gate()))
 
     def _keep(self, finding: Finding) -> None:
         session, written = self._session, as_written(finding)
         case = as_case(written, session.corpus)
-        if case.id in self._results and (
-            self._results[case.id].is_fault or not finding.is_confirmed
-        ):
+        # One that came again is shrunk, and so replaces one that did not.
+        if case.id in self._came_again or (case.id in self._results and not finding.came_again):
             return
+        if finding.came_again:
+            self._came_again.add(case.id)
         name = f"{case.function}-{finding.signature}"
-        folder = self._out if finding.is_confirmed else self._out / "not-seen-again"
+        folder = self._out if finding.counts else self._out / "not-seen-again"
         toolchain = session.programs.toolchain if isinstance(session.programs, Builder) else None
         alone = replace(session.corpus, cases={case.id: case})
         program = reproducer(case.id, alone, toolchain, self._heading)
@@ -102,12 +104,12 @@ class Expedition:
         files.write_atomically(folder / "cases" / "explored" / f"{name}.toml", format_case(written))
         calls = [call.operation.function or call.name for call in finding.plan.program]
         summary = f"{finding.summary}, after {counted(len(calls), 'call')}: {listed(calls, 12)}"
-        verdict = finding.symptom.verdict if finding.is_confirmed else Verdict.SKIPPED
-        summary += "" if finding.is_confirmed else " (not seen again in a fresh process)"
+        verdict = finding.symptom.verdict if finding.counts else Verdict.SKIPPED
+        summary += "" if finding.came_again else " (seen once, and not again in a fresh process)"
         self._results[case.id] = Result(
             case.id, case.function, verdict, case.area, reason=summary, claim=case.claim
         )
-        label = "finding" if finding.is_confirmed else "no finding"
+        label = "finding" if finding.counts else "no finding"
         self._progress.aside(f"{label}: {case.id}: {one_line(summary)}\n  {folder / name}.cpp")
 
 

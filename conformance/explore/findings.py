@@ -22,8 +22,16 @@ _ORDERING = ("launch-graph", "wait", "finish-event", "finish-stream", "release",
 class Finding:
     plan: Plan
     symptom: Symptom
-    is_confirmed: bool = True
-    """It was seen again in a fresh process."""
+    came_again: bool = True
+    """In a fresh process."""
+
+    @property
+    def counts(self) -> bool:
+        """A program has one right result, so wrong data, a refusal or a crash is a fault even once.
+
+        Only a time limit can be missed through no fault of the shim's.
+        """
+        return self.came_again or self.symptom.verdict is not Verdict.TIMEOUT
 
     @cached_property
     def suspect(self) -> Step:

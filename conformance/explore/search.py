@@ -130,7 +130,7 @@ class Search:
         symptom = self._seen_again(drawn.plan)
         self._require_device(first)
         if symptom is None:
-            return Finding(drawn.plan, first, is_confirmed=False)
+            return Finding(drawn.plan, first, came_again=False)
         finding, coarse = self._shrunk(drawn, symptom)
         self._require_device(symptom)
         self.repertoire = self.repertoire.without(finding.bans(coarse))

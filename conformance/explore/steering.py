@@ -10,7 +10,7 @@ from conformance.explore.repertoire import ANY_CALL, Ban, Repertoire, bans_for
 from conformance.results.baseline import read_baseline
 from conformance.results.load import load_run, own_or_published
 from conformance.session import Session
-from conformance.verdicts import Verdict
+from conformance.verdicts import FAULTS, Verdict
 
 _MOST_DEVICES = 2
 
@@ -19,7 +19,8 @@ def known_faults(path: Path) -> list[str]:
     """The cases of a run or a baseline that went wrong through their own function."""
     if path.suffix.lower() == ".toml":
         entries = read_baseline(path).entries.values()
-        return [entry.key for entry in entries if entry.verdict is not Verdict.BLOCKED]
+        own = FAULTS - {Verdict.BLOCKED}
+        return [entry.key for entry in entries if any(pin.verdict in own for pin in entry.pins)]
     results = load_run(own_or_published(path)).results
     return [r.id for r in results if r.is_fault and r.verdict is not Verdict.BLOCKED]
 

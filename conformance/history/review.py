@@ -66,6 +66,12 @@ def review(run: Run, corpus: Corpus) -> Reviewed:
     )
 
 
+def still_valid(run: Run, corpus: Corpus) -> list[Result]:
+    """The results that a run with today's cases need not repeat. Errors are tried again."""
+    known, current = listing(corpus), review(run, corpus).current.results
+    return [r for r in current if r.id in known and r.verdict is not Verdict.ERROR]
+
+
 def _is_current(result: Result, case: Case) -> bool:
     may_lack = ("", EXECUTION, HALVES, *case.requires)
     if result.fingerprint != case.fingerprint or result.lacks not in may_lack:
@@ -76,7 +82,7 @@ def _is_current(result: Result, case: Case) -> bool:
 
 
 def _reworded(result: Result, case: Case) -> Result:
-    return replace(
+    worded = replace(
         result,
         claim=case.claim,
         basis=case.basis,
@@ -86,3 +92,4 @@ def _reworded(result: Result, case: Case) -> Result:
         conditions=case.conditions,
         expectations=case.expectations,
     )
+    return result if worded == result else worded  # A report holds both for each of its runs.

@@ -4,28 +4,22 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from conformance.corpus.load import listing, suite_of
 from conformance.corpus.model import Corpus
 from conformance.errors import UserError
-from conformance.history.review import review
+from conformance.history.review import still_valid
 from conformance.results.load import load_run
 from conformance.results.model import Run
-from conformance.results.sameness import differing_option, differing_variable
-from conformance.verdicts import Verdict
-
-_LATER_FIELDS = ("optimisation", "capabilities")
-"""Release 0.1.0 did not record these."""
+from conformance.results.sameness import differing_fact, differing_option, differing_variable
 
 
 class Update:
     def __init__(self, path: Path, corpus: Corpus) -> None:
         self._path, self._corpus = path, corpus
         self._old = load_run(path)
-        current = review(self._old, corpus).current.results
-        known = listing(corpus)
-        self.kept = [r for r in current if r.id in known and r.verdict is not Verdict.ERROR]
+        self.kept = still_valid(self._old, corpus)
 
     def lacks_any(self, ids: Iterable[str]) -> bool:
         return not {result.id for result in self.kept}.issuperset(ids)
@@ -59,13 +53,10 @@ class Update:
 
     def _difference(self, fresh: Run) -> str:
         old = self._old
-        was, now = asdict(old.shim), asdict(fresh.shim)
-        names = [name for name in was if old.settings or name not in _LATER_FIELDS]
-        if not old.shim.macros:  # They were not always recorded.
-            names.remove("macros")
+        fact = differing_fact(old, fresh)
         flags = {"--no-device": "no_device", "--no-execution": "no_execution"}
         found = [
-            *(f"shim's {name}" for name in names if was[name] != now[name]),
+            fact and f"shim's {fact}",
             *(flag for flag, name in flags.items() if getattr(old, name) != getattr(fresh, name)),
             differing_option(old, fresh),
             differing_variable(old, fresh),

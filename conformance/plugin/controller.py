@@ -11,9 +11,10 @@ import pytest
 
 from conformance import files
 from conformance.cache import Cache
-from conformance.corpus.load import load_corpus
+from conformance.corpus.load import listing, load_corpus
 from conformance.corpus.model import Case, Corpus
 from conformance.errors import UserError
+from conformance.history.review import still_valid
 from conformance.history.update import Update
 from conformance.options import parse_shard
 from conformance.outputs.progress import Progress
@@ -25,8 +26,9 @@ from conformance.plugin.inputs import input_files, updates_in_place
 from conformance.plugin.items import attached_result
 from conformance.plugin.terminal import ShortOutput
 from conformance.recording import Recording, heading_of
-from conformance.results.baseline import Baseline, read_baseline
-from conformance.results.gate import FAILED, NOTHING_CONCLUDED, gate
+from conformance.results.baseline import read_baseline
+from conformance.results.gate import FAILED, NOTHING_CONCLUDED, Gate
+from conformance.results.journal import interrupted_run
 from conformance.results.privacy import scrubbed_run
 from conformance.run.station import Machine
 from conformance.session import Session, open_session
@@ -108,7 +110,7 @@ class Controller:
             self._handle(signal.SIGTERM, signal.SIG_IGN)
             try:
                 self.executor.resources.close()
-                session.exitstatus = self._finish(self._recording, self._handover.baseline)
+                session.exitstatus = self._finish(self._recording, self._handover.gate)
             except UserError as error:
                 self._closing_lines.append(f"error: {error}")
                 session.exitstatus = NOTHING_CONCLUDED
@@ -135,7 +137,7 @@ class Controller:
         selected = self.executor.selected = select(self.config, corpus)
         if given.collectonly:
             return
-        baseline = read_baseline(given.baseline) if given.baseline else Baseline()
+        gate = _gate(given.baseline, given.strict_baseline, corpus)
         if given.resume and not given.results:
             raise UserError("--resume does not know which run", "give the same --results as before")
         part = describe_selection(self.config), parse_shard(given.shard) if given.shard else None
@@ -151,7 +153,7 @@ class Controller:
             folder=str(session.station.folder) if session else "",
             suite_digest=corpus.digest,
             selected=selected,
-            baseline=baseline,
+            gate=gate,
             earlier=dict(recording.results),
         )
         self.executor.begin(session, self._handover, recording.add)
@@ -169,14 +171,16 @@ class Controller:
 
     def _record(self, session: Session | None, update: Update | None, part: Part) -> Recording:
         given, heading = self.config.option, heading_of(session, *part) if session else None
+        if heading and not given.keep_private:
+            heading = scrubbed_run(heading)
+        earlier = update.kept if update else []
         if update:
-            published = heading if given.keep_private or not heading else scrubbed_run(heading)
-            heading = update.heading(published, *part)
+            heading = update.heading(heading, *part)
+            heading = heading if given.keep_private else scrubbed_run(heading)
         assert heading
-        kept = update.kept if update else []
-        return Recording(
-            heading, given.results, self._junit, given.resume, given.keep_private, kept
-        )
+        if given.resume and session:
+            earlier = still_valid(interrupted_run(given.results, heading), session.corpus)
+        return Recording(heading, given.results, self._junit, given.keep_private, earlier)
 
     def _give_up(self, error: UserError) -> NoReturn:
         self.executor.resources.close()
@@ -201,16 +205,16 @@ class Controller:
         if is_first and self._expected and self._recording:
             self._progress.begin(len(self._expected), "cases")
 
-    def _finish(self, recording: Recording, baseline: Baseline) -> int:
+    def _finish(self, recording: Recording, gate: Gate) -> int:
         given = self.config.option
         order = [s.id for s in self.executor.selected if s.id in self._expected]
-        run, is_strict = recording.run(order), given.strict_baseline
-        outcome = gate(run, baseline, is_strict)
-        self._closing_lines = summary.closing(run, outcome, is_strict, given.verbose > 0)
+        run = recording.run(order)
+        outcome = gate.outcome(run)
+        self._closing_lines = summary.closing(run, outcome, gate.is_strict, given.verbose > 0)
         try:
             if updates_in_place(self.config) and not run.complete:
                 self._files.keep_earlier_run()
-            recording.write(run, baseline, is_strict)
+            recording.write(run, gate)
         finally:
             self._files.settle(recording.written, run.complete)
             self._closing_lines += [f"wrote {path}" for path in recording.written]
@@ -221,11 +225,19 @@ class Controller:
                 self._breakdown, "repeat the command, with --resume if it has --results"
             )
         has_errors = any(result.verdict is Verdict.ERROR for result in run.results)
-        failures = len(outcome.regressions) + is_strict * len(outcome.exposed + outcome.lost)
+        failures = sum(len(own) for change, own in outcome.changes.items() if gate.fails_on(change))
         most_failures = given.maxfail
         if most_failures and failures >= most_failures and not has_errors:
             return FAILED
         return max(outcome.status, FAILED) if self._others_failed else outcome.status
+
+
+def _gate(path: Path | None, is_strict: bool, corpus: Corpus) -> Gate:
+    if path is None:
+        return Gate()
+    baseline, ids = read_baseline(path), frozenset(listing(corpus))
+    own = {case.id for case in corpus.cases.values() if not case.is_shipped}
+    return Gate(baseline, is_strict, ids, baseline.never_saw(ids - own, own))
 
 
 def _restore(number: signal.Signals, handler: Any) -> None:

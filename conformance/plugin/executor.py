@@ -21,8 +21,7 @@ from conformance.errors import UserError
 from conformance.options import parse_shard
 from conformance.plugin.arguments import options_from, rerun_arguments
 from conformance.plugin.items import CaseFailedError, CaseItem, SuiteFile
-from conformance.results.baseline import Baseline
-from conformance.results.gate import NOTHING_CONCLUDED, is_exposed, is_lost
+from conformance.results.gate import NOTHING_CONCLUDED, Gate
 from conformance.results.model import Result
 from conformance.run.runner import Runner
 from conformance.run.station import Machine
@@ -42,7 +41,7 @@ class Handover(Struct, frozen=True):
     folder: str
     suite_digest: str
     selected: list[selection.Selected]
-    baseline: Baseline
+    gate: Gate
     earlier: dict[str, Result]
 
 
@@ -75,7 +74,7 @@ class Executor:
         """There is no session where an update has every result already."""
         if session:
             self._runner = Runner(
-                session.corpus, session.programs, session.station, handover.baseline, heard
+                session.corpus, session.programs, session.station, heard, handover.gate.wants_rerun
             )
             self.resources.callback(self._runner.close)
         self._handover, self.selected = handover, handover.selected
@@ -125,20 +124,13 @@ class Executor:
 
     def _conclude(self, item: CaseItem) -> None:
         assert self._handover
-        result, baseline = self._result(item), self._handover.baseline
+        result, gate = self._result(item), self._handover.gate
         item.attach(result)
-        line = ": ".join(filter(None, [result.verdict, result.summary]))
-        if result.is_fault and baseline.knows(result):
-            pytest.xfail(f"{line} ({baseline.reason(result)})")
-        given = self.config.option
-        if is_exposed(result, baseline):
-            line = f"newly exposed {line}"
-            if not given.strict_baseline:
-                pytest.xfail(line)
-        if given.strict_baseline and is_lost(result, baseline, given.no_device):
-            raise CaseFailedError(self._explained(result, f"lost coverage, {line}", baseline))
-        if result.is_fault or result.verdict is Verdict.ERROR:
-            raise CaseFailedError(self._explained(result, line, baseline))
+        change = gate.change(result, self.config.option.no_device)
+        if gate.fails_on(change) or result.verdict is Verdict.ERROR:
+            raise CaseFailedError(self._explained(result, gate.described(result, change)))
+        if result.is_fault:
+            pytest.xfail(gate.described(result, change))
         if result.verdict is Verdict.SKIPPED or not result.owed:
             pytest.skip(result.reason)
 
@@ -153,15 +145,13 @@ class Executor:
         self._runner.start(self._groups.pop(item.parent.name, ()))
         return self._runner.result(item.name)
 
-    def _explained(self, result: Result, line: str, baseline: Baseline) -> str:
+    def _explained(self, result: Result, line: str) -> str:
         assert self._handover
-        entry = baseline.entry(result)
         same = rerun_arguments(self.config, self._handover.shim)
         facts = {
             "at": result.location,
             "claim": result.claim,
             "source": result.source and f"{result.source} ({result.basis})",
-            "baseline": entry.pin if entry else "",
             "output": result.output.replace("\n", "\n    "),
             "rerun": shlex.join(["hip-conformance", "run", *same, f"--case={result.id}"]),
         }

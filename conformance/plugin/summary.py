@@ -8,7 +8,7 @@ from pathlib import Path
 from conformance.api.device.model import is_device_area
 from conformance.corpus.model import Case
 from conformance.plugin.terminal import MOST_FAILURES_IN_FULL
-from conformance.results.gate import Gate, is_narrowed, why_inconclusive
+from conformance.results.gate import Change, Outcome, is_narrowed, why_inconclusive
 from conformance.results.labels import described
 from conformance.results.model import EXECUTION, Result, Run
 from conformance.results.score import score, scored_device_names
@@ -34,7 +34,7 @@ def header(run: Run) -> list[str]:
     return lines
 
 
-def closing(run: Run, outcome: Gate, is_strict: bool, by_area: bool = False) -> list[str]:
+def closing(run: Run, outcome: Outcome, is_strict: bool, by_area: bool = False) -> list[str]:
     lines = [described(run), *(_by_area(run.results) if by_area else _totals(run.results))]
     if found := score(run):
         lines.append(f"{found.conforming} of {found.total} functions conform")
@@ -45,21 +45,7 @@ def closing(run: Run, outcome: Gate, is_strict: bool, by_area: bool = False) -> 
         lines.append(f"no score: only the device's answers were judged; {unjudged} need execution")
     if run.shim.lacking:
         lines.append(f"the device says that it lacks: {', '.join(sorted(run.shim.lacking))}")
-    if outcome.known or outcome.exposed:
-        known = counted(len(outcome.known), "known fault")
-        lines.append(f"{known}, {counted(len(outcome.regressions), 'regression')}")
-    outdated = {
-        "fixed in the baseline": [entry.key for entry in outcome.fixed],
-        "stale in the baseline": [entry.key for entry in outcome.stale],
-        "newly exposed": [f"{result.id} ({result.verdict})" for result in outcome.exposed],
-        "lost coverage": [f"{result.id} ({result.verdict})" for result in outcome.lost],
-    }
-    for kind, names in outdated.items():
-        lines += [f"{kind}: {name}" for name in names[:_MOST_LISTED]]
-        if len(names) > _MOST_LISTED:
-            lines.append(f"{kind}: {len(names) - _MOST_LISTED} more")
-    if is_strict and any(outdated.values()):
-        lines.append("--strict-baseline fails on these; `hip-conformance baseline` accepts them")
+    lines += _against_the_baseline(outcome, is_strict)
     errors = Counter(result.reason for result in run.results if result.verdict is Verdict.ERROR)
     lines += [f"error in {counted(n, 'case')}: {reason}" for reason, n in errors.most_common(3)]
     if why := why_inconclusive(run):
@@ -67,22 +53,45 @@ def closing(run: Run, outcome: Gate, is_strict: bool, by_area: bool = False) -> 
     return lines
 
 
-def advice(run: Run, outcome: Gate, cases: Mapping[str, Case], path: Path | None) -> list[str]:
+def _against_the_baseline(outcome: Outcome, is_strict: bool) -> list[str]:
+    changes, lines = outcome.changes, []
+    told = (Change.EXPOSED, Change.NEW, Change.UNCONFIRMED, Change.LOST)
+    if any(changes[change] for change in (Change.KNOWN, *told)):
+        known = counted(len(changes[Change.KNOWN]), "known fault")
+        lines.append(f"{known}, {counted(len(changes[Change.REGRESSION]), 'regression')}")
+    listed = {
+        "fixed in the baseline": [entry.key for entry in outcome.fixed],
+        "stale in the baseline": [entry.key for entry in outcome.stale],
+        **{kind.value: [f"{r.id} ({r.verdict})" for r in changes[kind]] for kind in told},
+    }
+    for kind, names in listed.items():
+        lines += [f"{kind}: {name}" for name in names[:_MOST_LISTED]]
+        if len(names) > _MOST_LISTED:
+            lines.append(f"{kind}: {len(names) - _MOST_LISTED} more")
+    is_outdated = outcome.fixed or outcome.stale or changes[Change.EXPOSED] or changes[Change.NEW]
+    if is_strict and is_outdated:
+        lines.append("--strict-baseline fails on these; `hip-conformance baseline` accepts them")
+    elif changes[Change.LOST]:
+        lines.append("lost coverage fails the run; `hip-conformance baseline` accepts it")
+    return lines
+
+
+def advice(run: Run, outcome: Outcome, cases: Mapping[str, Case], path: Path | None) -> list[str]:
     """What to do next."""
-    if len(outcome.regressions) > MOST_FAILURES_IN_FULL:
+    if len(outcome.changes[Change.REGRESSION]) > MOST_FAILURES_IN_FULL:
         return _what_to_fix_first(run, outcome, cases, path)
     return list(_AFTER_THE_MODEL) if run.shim.model and not is_narrowed(run) else []
 
 
 def _what_to_fix_first(
-    run: Run, outcome: Gate, cases: Mapping[str, Case], path: Path | None
+    run: Run, outcome: Outcome, cases: Mapping[str, Case], path: Path | None
 ) -> list[str]:
     # Imported here, because a run that its baseline knows has no need of them.
     from conformance.check.profile import shipped_profiles
     from conformance.triage.output import in_brief
     from conformance.triage.ranking import triage
 
-    new = {result.id for result in outcome.regressions}
+    new = {result.id for result in outcome.changes[Change.REGRESSION]}
     causes = triage(run, cases, shipped_profiles())
     causes = [cause for cause in causes if any(fault.id in new for fault in cause.faults)]
     command = shlex.join(["hip-conformance", "triage", str(path)])

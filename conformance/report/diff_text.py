@@ -1,8 +1,8 @@
 """A diff, for a terminal or a job summary."""
 
-from conformance.results.baseline import format_pin
 from conformance.results.diff import Change, Diff
 from conformance.results.model import Result
+from conformance.results.pins import format_pin
 from conformance.text import counted, listed, markdown, markdown_table, one_line
 
 _MOST_ROWS = 300
@@ -82,7 +82,7 @@ def _blocked(changes: list[Change]) -> list[str]:
 
 def _row(change: Change) -> tuple[str, str, str]:
     old, new = change.old, change.new
-    was, now = format_pin(old.verdict, old.steady_got, old.observation), _outcome(new)
+    was, now = format_pin(old.outcome), _outcome(new)
     if old.call and (old.verdict, old.steady_got) == (new.verdict, new.steady_got):
         was += f" (at {old.call[:300]})"
     if new.observation and old.verdict is new.verdict:

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +18,11 @@ from conformance.report.page import page_parts
 from conformance.report.table import Column, Table, build_table
 from conformance.results.baseline import Baseline, read_baseline
 from conformance.results.junit import format_junit_in_parts
-from conformance.results.load import load_runs, published_name, published_runs
+from conformance.results.load import load_run, load_runs, published_name, published_runs
 from conformance.results.model import Run
 from conformance.results.references import reference_runs
 from conformance.results.score import DEFINITION
+from conformance.results.sharing import Sharing
 from conformance.results.triage import baseline_of
 from conformance.templates import environment
 from conformance.triage.output import gain
@@ -30,15 +31,35 @@ from conformance.verdicts import Verdict
 _FOLDER = PACKAGE / "report" / "templates"
 
 
+def read_runs(paths: Sequence[Path]) -> list[tuple[Path, Run]]:
+    """Each with the file that holds it."""
+    sharing = Sharing()
+    return [(path, sharing.of(run)) for path in paths for run in load_runs([path])]
+
+
+def junit_names(runs: Sequence[object]) -> list[str]:
+    """Enough for a file to each run."""
+    return ["junit.xml", *(f"junit-{number}.xml" for number in range(2, len(runs) + 1))]
+
+
+def junit_files(by_path: Sequence[tuple[Path, Run]]) -> Iterator[tuple[str, bytearray]]:
+    """One at a time, since together they may be larger than memory."""
+    parts = format_junit_in_parts([run for _, run in by_path], files.MOST_RUN_BYTES)
+    return zip(junit_names(by_path), parts, strict=False)
+
+
 def report_files(
-    paths: Sequence[Path], corpus: Corpus, baselines: Sequence[Path] = (), manual: str = ""
-) -> dict[str, str | bytes]:
-    """`manual` is the address to which the page links."""
-    by_path = [(path, run) for path in paths for run in load_runs([path])]
+    by_path: Sequence[tuple[Path, Run]],
+    corpus: Corpus,
+    baselines: Sequence[Path] = (),
+    manual: str = "",
+) -> dict[str, str]:
+    """All but the JUnit. `manual` is the address to which the page links."""
     runs = [run for _, run in by_path]
     names = [published_name(run) for run in runs]
     triaged = _with_own(baselines, [baseline_of(name) for name in names], [p for p, _ in by_path])
-    table = build_table(runs, triaged, load_runs(published_runs()), corpus, names)
+    evidence = (load_run(path) for path in published_runs() if path.stem not in names)
+    table = build_table(runs, triaged, evidence, corpus, names)
     references, accuracy = _references(table), _accuracy(table)
     shared = {"table": table, "definition": DEFINITION, "md": text.markdown}
     shared |= {"marks": MARKS, "outlooks": OUTLOOKS, "marked": marked}
@@ -53,7 +74,6 @@ def report_files(
         **_differences(references),
         **accuracy,
         "matrix.csv": _csv(table),
-        **_junit(runs),
         **_badges(table),
     }
 
@@ -95,11 +115,6 @@ def _accuracy(table: Table) -> dict[str, str]:
     columns = [column for column in table.columns if accuracy_rows([column])]
     page = _render("accuracy.md.j2", columns=columns, rows=accuracy_rows(columns), md=text.markdown)
     return {"accuracy.md": page} if columns else {}
-
-
-def _junit(runs: Sequence[Run]) -> dict[str, bytes]:
-    first, *others = format_junit_in_parts(runs, Baseline(), files.MOST_RUN_BYTES)
-    return {"junit.xml": first, **{f"junit-{n}.xml": part for n, part in enumerate(others, 2)}}
 
 
 def _badges(table: Table) -> dict[str, str]:

@@ -1,8 +1,9 @@
 """Runs side by side: what every form of the report shows."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from conformance.api import snapshots
 from conformance.api.device.model import is_device_area
@@ -62,7 +63,7 @@ def _rank(column: Column) -> tuple[bool, bool, int]:
 def build_table(
     runs: Sequence[Run],
     baselines: Sequence[Baseline],
-    evidence: list[Run],
+    evidence: Iterable[Run],
     corpus: Corpus | None = None,
     published_names: Sequence[str] = (),
 ) -> Table:
@@ -79,6 +80,7 @@ def build_table(
     ]
     columns, profiles = _named(columns, published_names or [""] * len(runs)), shipped_profiles()
     areas = rows_by_area(runs, scored, covered(published_depths(), corpus))
+    others = (review(run, corpus) for run in evidence)
     measured = [(one.as_evidence, c.elsewhere) for one, c in zip(reviews, columns, strict=True)]
     return Table(
         [
@@ -95,9 +97,7 @@ def build_table(
             (profile, [assess(usage_of(profile), *one, corpus.cases) for one in measured])
             for profile in profiles
         ],
-        confirmed_cases(
-            [one.current for one in (*reviews, *(review(r, corpus) for r in evidence))]
-        ),
+        confirmed_cases(one.current for one in chain(reviews, others)),
     )
 
 

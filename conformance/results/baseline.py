@@ -1,47 +1,50 @@
 """A baseline: the faults that a shim is known to have, each pinned to what was seen."""
 
-import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct
+from packaging.version import InvalidVersion, Version
 
 from conformance import files
-from conformance.errors import UserError, suggestion
-from conformance.results.model import Result, show
-from conformance.results.privacy import is_same_text
+from conformance.errors import UserError
+from conformance.results.listing import releases
+from conformance.results.model import Attempt, Result
+from conformance.results.pins import ANY_OUTCOME, format_pin, matches, parse_pin, suspects
 from conformance.verdicts import FAULTS, Verdict
 
 BASELINE_FORMAT = 1
 
 TracedTo = Literal["", "shim", "emulator", "driver", "build", "untraced"]
 
+_OF_A_FLAKY_CASE = FAULTS - {Verdict.FLAKY} | {Verdict.PASS, Verdict.OBSERVED}
+
 
 class Entry(Struct, frozen=True):
     key: str
     """A case id, or `function/*` for every case of a function that has no entry of its own."""
-    verdict: Verdict
-    got: str = ""
+    pins: tuple[Attempt, ...]
+    """A flaky case has one for each outcome that was seen."""
     reason: str = ""
     traced_to: TracedTo = ""
-    observation: str = ""
-    """The one that went wrong. A pin that names none stands for any."""
-    blocked_by: str = ""
-    """Likewise, the function that blocks the case."""
 
     @property
     def pin(self) -> str:
-        return format_pin(self.verdict, self.got, self.observation, self.blocked_by)
+        return " or ".join(map(format_pin, self.pins))
+
+    @property
+    def is_flaky(self) -> bool:
+        return len(self.pins) > 1 or ANY_OUTCOME in self.pins
+
+    def allows(self, seen: Attempt) -> bool:
+        return seen.verdict not in FAULTS or any(matches(pin, seen) for pin in self.pins)
 
     def matches(self, result: Result) -> bool:
-        if self.verdict is Verdict.FLAKY:
-            return result.verdict is not Verdict.ERROR
-        if self.verdict is not result.verdict or self.blocked_by not in ("", result.blocked_by):
-            return False
-        # A pin without a name may hold a text that merely looks like `name = value`.
-        if is_same_text(_named(self.observation, self.got), result.steady_got):
-            return True
-        return is_same_text(self.got, result.steady_got) and self.observation in suspects(result)
+        """The result is a fault, and each of its attempts passed or went wrong as pinned."""
+        if result.attempts:
+            return all(map(self.allows, result.attempts))
+        return any(matches(pin, result.outcome, suspects(result)) for pin in self.pins)
 
 
 class Baseline(Struct, frozen=True):
@@ -50,6 +53,8 @@ class Baseline(Struct, frozen=True):
     """The ids of the cases that passed. Baselines of release 0.1.0 list none."""
     credit: str = ""
     """Who wrote the reasons."""
+    suite: str = ""
+    """The version of the suite whose cases it covers. Empty if it covers every case."""
 
     def entry(self, result: Result) -> Entry | None:
         """The entry about this case, whether or not the result still matches it."""
@@ -68,6 +73,14 @@ class Baseline(Struct, frozen=True):
         reason = self.reason(result) if self.knows(result) else ""
         return f"{reason} ({self.credit})" if reason and self.credit else reason
 
+    def never_saw(self, shipped: Iterable[str], own: Iterable[str]) -> frozenset[str]:
+        """Which of these cases are newer than it. Only `passing` can tell that of a user's own."""
+        if not self.suite:
+            return frozenset()
+        earlier = (r for name, r in releases().items() if Version(name) <= Version(self.suite))
+        ids = frozenset([*shipped, *(own if self.passing else ())])
+        return ids.difference(self.entries, self.passing, *(r.listing for r in earlier))
+
 
 class _Group(Struct, forbid_unknown_fields=True):
     reason: str = ""
@@ -77,6 +90,7 @@ class _Group(Struct, forbid_unknown_fields=True):
 
 class _BaselineFile(Struct, forbid_unknown_fields=True):
     format: int = BASELINE_FORMAT
+    suite: str = ""
     credit: str = ""
     known: list[_Group] = []
     passing: dict[str, list[str]] = {}
@@ -88,62 +102,61 @@ def every_case_of(function: str) -> str:
 
 
 def entry_for(result: Result) -> Entry:
-    """Pins as much as the result tells."""
-    return Entry(
-        result.id,
-        result.verdict,
-        result.steady_got,
-        observation=result.observation,
-        blocked_by=result.blocked_by,
+    """Pins every outcome that the result tells of."""
+    seen = (*(result.attempts or [result.outcome]), *result.reruns)
+    pins = (
+        one if one.verdict in FAULTS - {Verdict.FLAKY} else Attempt(one.verdict) for one in seen
     )
-
-
-def suspects(result: Result) -> list[str]:
-    """The observations that may be the one that went wrong. Release 0.1.0 did not name it."""
-    if result.observation:
-        return [result.observation]
-    if result.steady_got == "nothing":
-        return [result.call]
-    return [name for name, value in result.observed.items() if show(value) == result.steady_got]
-
-
-def format_pin(verdict: Verdict, got: str, observation: str = "", blocked_by: str = "") -> str:
-    if verdict is Verdict.FLAKY:
-        return str(verdict)
-    head = f"{verdict} by {blocked_by}" if blocked_by and verdict is Verdict.BLOCKED else verdict
-    return ": ".join(filter(None, [str(head), _named(observation, got)]))
+    telling = (pin for pin in pins if pin.verdict is not Verdict.SKIPPED)
+    return Entry(result.id, tuple(sorted(set(telling), key=format_pin)))
 
 
 def read_baseline(path: Path) -> Baseline:
     stored = files.read_toml(path, _BaselineFile, BASELINE_FORMAT)
     entries: dict[str, Entry] = {}
     for group in stored.known:
-        for key, pin in group.cases.items():
+        for key, pins in group.cases.items():
             place = f"{path}: case {key!r:.120}"
             if key in entries:
                 raise UserError(f"{place} is listed twice", "keep it under one reason")
-            entries[key] = _parse_entry(key, pin, group, place)
+            entries[key] = Entry(key, _parse_pins(pins, place), group.reason, group.traced_to)
     passing = (f"{function}/{name}" for function, names in stored.passing.items() for name in names)
-    return Baseline(entries, frozenset(passing), stored.credit)
+    suite = stored.suite or _release_that_wrote(stored, entries)
+    if suite and not is_version(suite):
+        raise UserError(f"{path}: suite is {suite!r:.40}", 'give a version, such as "0.2.0"')
+    return Baseline(entries, frozenset(passing), stored.credit, suite)
 
 
-def _named(observation: str, got: str) -> str:
-    return f"{observation} = {got}" if observation else got
+def is_version(text: str) -> bool:
+    try:
+        return bool(Version(text))
+    except InvalidVersion:
+        return False
 
 
-def _parse_entry(key: str, pin: Any, group: _Group, place: str) -> Entry:
-    if not isinstance(pin, str):
-        raise UserError(f"{place} has no verdict", 'write it as "function/case" = "verdict: got"')
-    # A blocker may be a C++ name, whose colons come in pairs.
-    head, *rest = re.split(r"(?<!:):(?!:)", pin, maxsplit=1)
-    verdict, got, observation, blocked_by = head.strip(), "".join(rest).removeprefix(" "), "", ""
-    if found := re.fullmatch(r"(blocked) by (.+)", verdict):
-        verdict, blocked_by = found.groups()
-    if found := re.fullmatch(r"(\w+) = (.*)", got, re.DOTALL):
-        observation, got = found.groups()
-    if verdict not in FAULTS:
-        raise UserError(
-            f"{place}: {verdict!r:.40} is no verdict that a baseline can list",
-            "remove the line" if verdict in set(Verdict) else suggestion(verdict, FAULTS),
-        )
-    return Entry(key, Verdict(verdict), got, group.reason, group.traced_to, observation, blocked_by)
+def _parse_pins(written: Any, place: str) -> tuple[Attempt, ...]:
+    if isinstance(written, str):
+        return (parse_pin(written, FAULTS, place),)
+    if isinstance(written, list) and all(isinstance(text, str) for text in written):
+        pins = tuple(parse_pin(text, _OF_A_FLAKY_CASE, place) for text in written)
+        if any(pin.verdict in FAULTS for pin in pins):
+            return pins
+    raise UserError(
+        f"{place} has no verdict",
+        'write it as "function/case" = "verdict: got", or as a list of such outcomes',
+    )
+
+
+def _release_that_wrote(stored: _BaselineFile, entries: dict[str, Entry]) -> str:
+    """Releases 0.1.0 and 0.2.0 did not say. The first wrote less, and had fewer cases."""
+    if not (entries or stored.passing):
+        return ""
+    pins = [pin for entry in entries.values() for pin in entry.pins]
+    first, second = releases()["0.1.0"].listing, releases()["0.2.0"].listing
+    is_second = (
+        stored.passing
+        or any(group.traced_to for group in stored.known)
+        or any(pin.observation or pin.blocked_by for pin in pins)
+        or any(key in second and key not in first for key in entries)
+    )
+    return "0.2.0" if is_second else "0.1.0"

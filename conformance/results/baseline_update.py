@@ -7,19 +7,24 @@ from typing import Any
 
 import tomlkit
 from msgspec import Struct
+from msgspec.structs import replace
 from tomlkit.items import String
 
 from conformance import files
 from conformance.errors import UserError
+from conformance.results import confirmation
 from conformance.results.baseline import (
     BASELINE_FORMAT,
     Baseline,
+    Entry,
     entry_for,
     every_case_of,
+    is_version,
     read_baseline,
 )
-from conformance.results.gate import gate, is_left_out, is_whole, why_inconclusive
-from conformance.results.model import Result, Run
+from conformance.results.gate import Change, Gate, is_left_out, is_whole, why_inconclusive
+from conformance.results.model import Attempt, Result, Run
+from conformance.results.pins import ANY_OUTCOME, format_pin, matches
 from conformance.verdicts import ABSENT, Verdict
 
 UNEXPLAINED = "Not looked into yet"
@@ -33,12 +38,13 @@ _PLAIN_REASONS = {
 _AUTOMATIC = {UNEXPLAINED, *_PLAIN_REASONS.values()}
 _NEW_FILE = f"""\
 # Known faults, each as "case" = "verdict: observation = value". Another fault is a regression.
+# A flaky case lists each outcome that was seen.
 # Move cases under reasons of your own: `hip-conformance baseline` keeps reasons and comments.
 format = {BASELINE_FORMAT}
 # credit = "Triaged by ..."  # The comparison table shows this beside each reason.
 
 """
-_ABOUT_PASSING = "--strict-baseline fails if one of these is skipped, or its function is gone"
+_ABOUT_PASSING = "The run fails if one of these is skipped, or its function is gone"
 _ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x20), 0x7F)} | {
     ord("\\"): "\\\\",
     ord('"'): '\\"',
@@ -58,84 +64,79 @@ class Update(Struct, frozen=True):
 def write_baseline(
     run: Run,
     path: Path,
-    reasons: Mapping[str, str] | None = None,
     likely_causes: Mapping[str, str] | None = None,
+    ids: frozenset[str] = frozenset(),
 ) -> Update:
     """Creates or updates the file, so that `run` passes a strict gate on it.
 
-    `reasons`, by case id, explains the faults that nobody has explained yet. The other new faults
-    are grouped by their `likely_causes`, and marked as not looked into.
+    New faults are grouped by their `likely_causes`. `ids` has those of the whole suite.
     """
     if why := why_inconclusive(run):
         raise UserError(f"cannot make a baseline: {why}", "give a run that ended without errors")
     old = read_baseline(path) if path.is_file() else Baseline()
     text = files.read_text(path, files.MOST_TOML_BYTES) if path.is_file() else ""
     document = tomlkit.parse(text if text.strip() else _NEW_FILE)
-    wanted = _wanted(run, old, reasons or {}, likely_causes or {})
+    with_news = _with_faults(run, _still_needed(run, old.entries, ids), likely_causes or {})
+    # An entry for a whole function may be needless once its faults have entries of their own.
+    wanted = _still_needed(run, with_news, ids)
+    suite = run.suite.version if is_whole(run) or not old.suite else old.suite
+    if is_version(suite):
+        document["suite"] = suite
     _edit(document, old, wanted)
     _list_passing(document, _passing(run, old))
     files.write_atomically(path, tomlkit.dumps(document).rstrip("\n") + "\n")
+    kept = [(entry, wanted[key]) for key, entry in old.entries.items() if key in wanted]
     return Update(
         added=tuple(key for key in wanted if key not in old.entries),
-        repinned=tuple(k for k, e in old.entries.items() if k in wanted and wanted[k][0] != e.pin),
+        repinned=tuple(before.key for before, after in kept if before.pins != after.pins),
         removed=tuple(key for key in old.entries if key not in wanted),
-        lost=tuple(result.id for result in gate(run, old).lost),
+        lost=tuple(result.id for result in Gate(old).outcome(run).changes[Change.LOST]),
     )
 
 
-def _wanted(
-    run: Run, old: Baseline, reasons: Mapping[str, str], likely_causes: Mapping[str, str]
-) -> dict[str, tuple[str, str]]:
-    """The pin and the reason of every entry that the file is to hold."""
-    outcome = gate(run, old)
-    needless = {entry.key for entry in (*outcome.fixed, *outcome.stale)}
-    wanted = {k: (e.pin, e.reason) for k, e in old.entries.items() if k not in needless}
-    faults = [result for result in run.results if result.is_fault]
+def _still_needed(run: Run, entries: dict[str, Entry], ids: frozenset[str]) -> dict[str, Entry]:
+    fixed, stale = Gate(Baseline(entries), ids=ids).needless_entries(run)
+    needless = {entry.key for entry in (*fixed, *stale)}
+    return {key: entry for key, entry in entries.items() if key not in needless}
+
+
+def _with_faults(
+    run: Run, old: dict[str, Entry], likely_causes: Mapping[str, str]
+) -> dict[str, Entry]:
+    wanted = dict(old)
+    faults = [r for r in run.results if r.is_fault or (r.id in old and entry_for(r).is_flaky)]
     # Presence comes first, since one entry for an absent function stands for all its cases.
     for result in sorted(faults, key=lambda result: (not result.is_presence, result.id)):
-        whole_function = every_case_of(result.function)
-        pin = _pin(result, old)
-        if result.id in wanted:
-            key = result.id
-        elif result.is_presence and result.verdict in ABSENT:
+        key, whole_function = result.id, every_case_of(result.function)
+        if key not in wanted and result.is_presence and result.verdict in ABSENT:
             key = whole_function
-        elif _is_covered(result, wanted.get(whole_function), old):
+        elif key not in wanted and Baseline(wanted).knows(result):
             continue
-        else:
-            key = result.id
-        if key in wanted and wanted[key][0] == Verdict.FLAKY:
-            pin = Verdict.FLAKY.value
-        is_unchanged = key in old.entries and old.entries[key].matches(result)
-        kept = _kept_reason(wanted.get(key), is_unchanged and result.id not in reasons)
-        fresh = reasons.get(result.id) or _first_reason(result, likely_causes)
-        wanted[key] = (pin, fresh if kept is None else kept)
-    return _without_unused_wildcards(wanted, run)
+        before = wanted.get(key)
+        # An unchanged fault stays in its group, which may say where it was traced to.
+        stays = before and (before.matches(result) or not _is_automatic(before.reason))
+        reason = before.reason if before and stays else _first_reason(result, likely_causes)
+        wanted[key] = Entry(key, _pins(result, before), reason)
+    return wanted
 
 
-def _pin(result: Result, old: Baseline) -> str:
-    """A run that names no observations takes no name out of a pin."""
-    entry = old.entries.get(result.id)
-    if entry and entry.observation and not result.observation and entry.matches(result):
-        return entry.pin
-    return entry_for(result).pin
+def _pins(result: Result, before: Entry | None) -> tuple[Attempt, ...]:
+    """One run does not show every outcome of a flaky case, so those of earlier runs stay."""
+    now = entry_for(result)
+    if before is None or now.pins == (ANY_OUTCOME,):
+        return now.pins
+    if before.pins == (ANY_OUTCOME,):
+        before = replace(before, pins=(Attempt(Verdict.PASS),))
+    elif not (before.is_flaky or now.is_flaky):
+        # A run that names no observations takes no name out of a pin.
+        is_vaguer = before.pins[0].observation and not result.observation
+        return before.pins if is_vaguer and before.matches(result) else now.pins
+    news = [seen for seen in now.pins if not any(matches(pin, seen) for pin in before.pins)]
+    return (*before.pins, *news)
 
 
-def _is_covered(result: Result, wildcard: tuple[str, str] | None, old: Baseline) -> bool:
-    """An entry for a whole function stays without a name, since its cases observe other things."""
-    if wildcard is None:
-        return False
-    entry = old.entries.get(every_case_of(result.function))
-    if entry and entry.pin == wildcard[0]:
-        return entry.matches(result)
-    return wildcard[0] == entry_for(result).pin
-
-
-def _kept_reason(before: tuple[str, str] | None, is_unchanged: bool) -> str | None:
-    """An unchanged fault stays in its group, which may say where it was traced to."""
-    if before is None:
-        return None
-    is_automatic = before[1] in _AUTOMATIC or before[1].startswith(_UNEXPLAINED_BUT_GROUPED)
-    return before[1] if is_unchanged or not is_automatic else None
+def _is_automatic(reason: str) -> bool:
+    return reason in _AUTOMATIC or reason.startswith(_UNEXPLAINED_BUT_GROUPED)
 
 
 def _first_reason(result: Result, likely_causes: Mapping[str, str]) -> str:
@@ -144,24 +145,7 @@ def _first_reason(result: Result, likely_causes: Mapping[str, str]) -> str:
     return _PLAIN_REASONS.get(result.verdict, UNEXPLAINED)
 
 
-def _without_unused_wildcards(
-    wanted: dict[str, tuple[str, str]], run: Run
-) -> dict[str, tuple[str, str]]:
-    """A function that was absent and is now merely faulty has an entry for each fault instead."""
-    arrived = {
-        every_case_of(result.function)
-        for result in run.results
-        if result.is_presence and result.verdict is Verdict.PASS
-    }
-    used = {every_case_of(r.function) for r in run.results if r.is_fault and r.id not in wanted}
-    return {
-        key: (pin, reason)
-        for key, (pin, reason) in wanted.items()
-        if key in used or key not in arrived or pin == Verdict.FLAKY
-    }
-
-
-def _edit(document: Any, old: Baseline, wanted: dict[str, tuple[str, str]]) -> None:
+def _edit(document: Any, old: Baseline, wanted: dict[str, Entry]) -> None:
     groups = document.get("known")
     if groups is not None and not isinstance(groups, tomlkit.items.AoT):
         # An inline array cannot take the tables that are added below.
@@ -171,19 +155,18 @@ def _edit(document: Any, old: Baseline, wanted: dict[str, tuple[str, str]]) -> N
     comments = {}
     for group in groups or []:
         for key in list(group.get("cases", {})):
-            pin, reason = wanted.get(key, ("", None))
-            if reason != old.entries[key].reason:
+            if key not in wanted or wanted[key].reason != old.entries[key].reason:
                 comments[key] = group["cases"][key].trivia.comment
                 del group["cases"][key]
                 continue
             del to_place[key]
-            if pin != old.entries[key].pin:
-                group["cases"][key] = _string(pin)
+            if wanted[key].pins != old.entries[key].pins:
+                group["cases"][key] = _written(wanted[key])
     by_reason = {str(group.get("reason", "")): group for group in groups or []}
-    for key, (pin, reason) in sorted(to_place.items(), key=lambda item: (item[1][1], item[0])):
+    for reason, key in sorted((entry.reason, key) for key, entry in to_place.items()):
         if reason not in by_reason:
             by_reason[reason] = _add_group(document, reason)
-        value = _string(pin)
+        value = _written(wanted[key])
         if comments.get(key):
             value.comment(comments[key])
         cases = by_reason[reason].setdefault("cases", tomlkit.table())
@@ -195,8 +178,9 @@ def _edit(document: Any, old: Baseline, wanted: dict[str, tuple[str, str]]) -> N
 
 
 def _passing(run: Run, old: Baseline) -> set[str]:
-    """A run says nothing about the cases that it left out on purpose."""
-    left_out = {result.id for result in run.results if is_left_out(result, run.no_device)}
+    """A run says nothing about the cases that it left out on purpose, or skipped by chance."""
+    by_chance = {r.id for r in run.results if not (r.is_fault or confirmation.is_steady(r))}
+    left_out = by_chance | {r.id for r in run.results if is_left_out(r, run.no_device)}
     absent = set() if is_whole(run) else old.passing - {result.id for result in run.results}
     passed = {result.id for result in run.results if result.verdict is Verdict.PASS}
     return passed | (old.passing & (left_out | absent))
@@ -215,7 +199,7 @@ def _list_passing(document: Any, ids: set[str]) -> None:
     for function, own in names.items():
         if table.get(function) != own:
             key = tomlkit.items.SingleKey(function, original=_quoted(function))
-            table[key] = tomlkit.array(f"[{', '.join(map(_quoted, own))}]")
+            table[key] = _array(own)
 
 
 def _add_group(document: Any, reason: str) -> Any:
@@ -236,6 +220,15 @@ def _has_comment(group: Any) -> bool:
 def _quoted(text: str) -> str:
     """tomlkit's own escapes include TOML 1.1's, which Python's reader refuses."""
     return f'"{text.translate(_ESCAPES)}"'
+
+
+def _written(entry: Entry) -> Any:
+    pins = [*map(format_pin, entry.pins)]
+    return _array(pins) if len(pins) > 1 else _string(pins[0])
+
+
+def _array(texts: list[str]) -> Any:
+    return tomlkit.array(f"[{', '.join(map(_quoted, texts))}]")
 
 
 def _string(text: str) -> String:

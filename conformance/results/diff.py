@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from conformance.results.baseline import entry_for, suspects
-from conformance.results.gate import UNTRIED, is_narrowed, was_hidden
+from conformance.results import confirmation
+from conformance.results.baseline import entry_for
+from conformance.results.gate import is_narrowed, was_hidden
 from conformance.results.model import Result, Run
+from conformance.results.pins import suspects
 from conformance.results.privacy import is_same_text
 from conformance.results.score import Standing, standings
-from conformance.verdicts import FAULTS, Verdict
+from conformance.verdicts import FAULTS, UNTRIED, Verdict
 
 
 @dataclass(frozen=True)
@@ -110,8 +112,17 @@ def _first_suspect(result: Result, other: Result) -> str:
     return next((name for name in names if name in other.observed), "")
 
 
+def _may_be_chance(old: Result, new: Result) -> bool:
+    """The case still does what it did, though its attempts gave another verdict."""
+    if not new.is_fault:
+        return not confirmation.is_steady(new)
+    before = entry_for(old)
+    is_same_fault = new.verdict is not old.verdict and before.matches(new)
+    return is_same_fault or not confirmation.has_regressed(new, before)
+
+
 def _kind(found: Diff, old: Result, new: Result) -> list[Change]:
-    if old.verdict is Verdict.FLAKY:
+    if old.verdict is Verdict.FLAKY or _may_be_chance(old, new):
         return found.other  # One more sample of a race shows neither harm nor cure.
     if old.verdict is Verdict.PASS and new.verdict is Verdict.SKIPPED:
         return found.lost

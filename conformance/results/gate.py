@@ -1,73 +1,142 @@
 """Holds a run against a baseline, and gives the exit status."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from enum import StrEnum
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from conformance.errors import UserError
+from conformance.results import confirmation
 from conformance.results.baseline import Baseline, Entry
 from conformance.results.listing import has_every_id
 from conformance.results.model import EXECUTION, Result, Run
-from conformance.verdicts import ABSENT, FAULTS, Verdict
+from conformance.verdicts import ABSENT, FAULTS, UNTRIED, Verdict
 
 PASSED, FAILED, NOTHING_CONCLUDED = 0, 1, 2
 
-UNTRIED = frozenset({Verdict.SKIPPED, Verdict.ERROR})
-"""Say nothing about the shim."""
+
+class Change(StrEnum):
+    """How a result stands to the baseline."""
+
+    NONE = ""
+    KNOWN = "known"
+    REGRESSION = "regression"
+    LOST = "lost coverage"
+    """The case passed, and is now skipped or lacks something that is not owed."""
+    EXPOSED = "newly exposed"
+    """A fault that another function's fault had hidden."""
+    NEW = "new case"
+    """A fault in a case that is newer than the baseline."""
+    UNCONFIRMED = "not confirmed"
+    """It looked like a regression or a loss, and its reruns did not."""
+
+
+class Outcome(Struct, frozen=True):
+    status: int
+    changes: dict[Change, list[Result]]
+    fixed: list[Entry]
+    """Entries whose cases pass now."""
+    stale: list[Entry]
+    """Entries whose cases are gone, no longer scored, or not owed."""
 
 
 class Gate(Struct, frozen=True):
-    status: int
-    regressions: tuple[Result, ...]
-    """Faults that the baseline does not know, or knows with another verdict or value."""
-    known: tuple[Result, ...]
-    fixed: tuple[Entry, ...]
-    """Entries whose cases pass now."""
-    stale: tuple[Entry, ...]
-    """Entries whose cases are gone, no longer scored, or not owed."""
-    exposed: tuple[Result, ...] = ()
-    """Faults that another function's fault had hidden."""
-    lost: tuple[Result, ...] = ()
-    """Cases that passed, and are now skipped or lack something that is not owed."""
+    baseline: Baseline = field(default_factory=Baseline)
+    is_strict: bool = False
+    """Whatever else calls for an update of the baseline fails too."""
+    ids: frozenset[str] = frozenset()
+    """Those of the whole suite, which tell whether a part of it has all cases of a function."""
+    newer: frozenset[str] = frozenset()
+    """The ids that the baseline never saw."""
 
+    def change(self, result: Result, no_device: bool) -> Change:
+        entry = self.baseline.entry(result)
+        if entry and entry.matches(result):
+            return Change.KNOWN if result.is_fault else Change.NONE
+        if result.is_fault:
+            if result.id in self.newer:
+                return Change.NEW
+            if not confirmation.has_regressed(result, entry):
+                return Change.UNCONFIRMED
+            return Change.EXPOSED if entry and was_hidden(result, entry) else Change.REGRESSION
+        is_silent = result.verdict in FAULTS | {Verdict.SKIPPED}
+        if is_silent and result.id in self.baseline.passing and not is_left_out(result, no_device):
+            return Change.LOST if confirmation.is_steady(result) else Change.UNCONFIRMED
+        return Change.NONE
 
-def gate(run: Run, baseline: Baseline, strict: bool = False) -> Gate:
-    """With `strict`, whatever else calls for an update of the baseline fails too."""
-    faults = [result for result in run.results if result.is_fault]
-    known = tuple(result for result in faults if baseline.knows(result))
-    unknown = [result for result in faults if not baseline.knows(result)]
-    exposed = tuple(result for result in unknown if is_exposed(result, baseline))
-    regressions = tuple(result for result in unknown if not is_exposed(result, baseline))
-    lost = tuple(result for result in run.results if is_lost(result, baseline, run.no_device))
-    fixed, stale = _needless_entries(run, baseline)
-    is_outdated = bool(fixed or stale or exposed or lost)
-    if why_inconclusive(run):
-        status = NOTHING_CONCLUDED
-    else:
-        status = FAILED if regressions or (strict and is_outdated) else PASSED
-    return Gate(status, regressions, known, fixed, stale, exposed, lost)
+    def fails_on(self, change: Change) -> bool:
+        is_outdated = change in (Change.EXPOSED, Change.NEW)
+        return change in (Change.REGRESSION, Change.LOST) or (self.is_strict and is_outdated)
 
+    def described(self, result: Result, change: Change) -> str:
+        """On one line, for pytest and JUnit."""
+        line = ": ".join(filter(None, [result.verdict, result.summary]))
+        entry = self.baseline.entry(result)
+        if change is Change.REGRESSION:
+            return f"{line} (the baseline has {entry.pin})" if entry else line
+        if change is Change.KNOWN:
+            return f"known {line} ({self.baseline.reason(result)})"
+        label = change or ("" if result.owed else "not owed")
+        return f"{label}, {line}" if label else line
 
-def is_exposed(result: Result, baseline: Baseline) -> bool:
-    entry = baseline.entry(result)
-    return entry is not None and was_hidden(result, entry)
+    def wants_rerun(self, result: Result) -> bool:
+        """The result is flaky, or differs from the baseline, perhaps by chance."""
+        if confirmation.may_have_more_outcomes(result):
+            return True
+        if not (self.baseline.entries or self.baseline.passing) or result.lacks:
+            return False
+        entry, change = self.baseline.entry(result), self.change(result, no_device=False)
+        if result.is_fault:
+            is_news = change not in (Change.KNOWN, Change.NEW)
+            return is_news and confirmation.may_have_regressed(result, entry)
+        is_mended = result.verdict is Verdict.PASS and result.id in self.baseline.entries
+        is_news = change is Change.LOST or bool(is_mended and entry and not entry.is_flaky)
+        return is_news and confirmation.may_be_unsteady(result)
+
+    def outcome(self, run: Run) -> Outcome:
+        changes: dict[Change, list[Result]] = {change: [] for change in Change}
+        for result in run.results:
+            changes[self.change(result, run.no_device)].append(result)
+        fixed, stale = self.needless_entries(run)
+        has_failed = any(self.fails_on(change) for change in Change if changes[change])
+        status = FAILED if has_failed or (self.is_strict and (fixed or stale)) else PASSED
+        return Outcome(
+            NOTHING_CONCLUDED if why_inconclusive(run) else status, changes, fixed, stale
+        )
+
+    def needless_entries(self, run: Run) -> tuple[list[Entry], list[Entry]]:
+        """Those that are fixed, and those that are stale."""
+        covered = defaultdict(list)
+        for result in run.results:
+            if entry := self.baseline.entry(result):
+                covered[entry.key].append(result)
+        was_whole, ran = is_whole(run), {result.id for result in run.results}
+        left_out = {case_id.partition("/")[0] for case_id in self.ids - ran}
+        fixed, stale = [], []
+        for entry in self.baseline.entries.values():
+            results, function = covered[entry.key], entry.key.partition("/")[0]
+            has_all = was_whole or entry.key in ran or (self.ids and function not in left_out)
+            if _has_arrived(entry, results):
+                fixed.append(entry)
+            elif not results:
+                stale += [entry] * was_whole
+            elif has_all and not entry.is_flaky and all(map(_shows_no_fault, results)):
+                has_passed = any(result.verdict is Verdict.PASS for result in results)
+                (fixed if has_passed else stale).append(entry)
+        return fixed, stale
 
 
 def was_hidden(result: Result, before: Entry) -> bool:
     """The case was blocked, and now gets far enough to show another fault."""
-    if before.verdict is not Verdict.BLOCKED or not result.is_fault or result.verdict in ABSENT:
+    pins = [pin for pin in before.pins if pin.verdict in FAULTS]
+    if {pin.verdict for pin in pins} != {Verdict.BLOCKED}:
         return False
     if result.verdict is Verdict.BLOCKED:
-        return before.blocked_by not in ("", result.blocked_by)
-    # A case that got something did compile.
-    return result.verdict is not Verdict.BUILD_ERROR or not before.got
-
-
-def is_lost(result: Result, baseline: Baseline, no_device: bool) -> bool:
-    """The case passed, and now shows nothing, though it is no fault."""
-    is_silent = result.verdict is Verdict.SKIPPED or (result.verdict in FAULTS and not result.owed)
-    is_excused = is_left_out(result, no_device) or baseline.knows(result)
-    return is_silent and result.id in baseline.passing and not is_excused
+        return all(pin.blocked_by not in ("", result.blocked_by) for pin in pins)
+    if result.verdict is Verdict.BUILD_ERROR:
+        return not any(pin.got for pin in pins)  # A case that got something did compile.
+    return result.is_fault and result.verdict not in ABSENT
 
 
 def is_left_out(result: Result, no_device: bool) -> bool:
@@ -104,22 +173,12 @@ def is_whole(run: Run) -> bool:
     return run.complete and not run.no_device and not is_narrowed(run) and has_every_id(run)
 
 
-def _needless_entries(run: Run, baseline: Baseline) -> tuple[tuple[Entry, ...], tuple[Entry, ...]]:
-    covered = defaultdict(list)
-    for result in run.results:
-        if entry := baseline.entry(result):
-            covered[entry.key].append(result)
-    fixed, stale = [], []
-    for entry in baseline.entries.values():
-        results = covered[entry.key]
-        tried = [result for result in results if result.verdict not in UNTRIED]
-        if not results:
-            if is_whole(run):
-                stale.append(entry)
-        elif not tried or entry.verdict is Verdict.FLAKY or any(r.is_fault for r in tried):
-            continue
-        elif any(result.verdict is Verdict.PASS for result in tried):
-            fixed.append(entry)
-        elif is_whole(run) or entry.key == tried[0].id:
-            stale.append(entry)
-    return tuple(fixed), tuple(stale)
+def _has_arrived(entry: Entry, results: Sequence[Result]) -> bool:
+    """The entry says that a function is missing, which its `links` result alone can refute."""
+    says_missing = all(pin.verdict in ABSENT for pin in entry.pins)
+    links = any(result.is_presence and result.verdict is Verdict.PASS for result in results)
+    return says_missing and links and not any(map(entry.matches, results))
+
+
+def _shows_no_fault(result: Result) -> bool:
+    return result.verdict not in UNTRIED and not result.is_fault and confirmation.is_steady(result)

@@ -1,6 +1,7 @@
 """Results as they come, one line each, so that a killed run loses none."""
 
 import contextlib
+import io
 import os
 import threading
 from pathlib import Path
@@ -10,12 +11,12 @@ from msgspec.structs import replace
 
 from conformance import files
 from conformance.errors import UserError
-from conformance.results.model import RUN_FORMAT, Result, Run
-from conformance.results.runfile import read_run
-from conformance.results.sameness import differing_option
+from conformance.results.model import Result, Run
+from conformance.results.runfile import parse_run, read_run
+from conformance.results.sameness import differing_fact, differing_option
 from conformance.verdicts import Verdict
 
-_MUST_AGREE = ("shim", "suite", "no_device", "no_execution", "selection", "shard", "environment")
+_MUST_AGREE = ("no_device", "no_execution", "selection", "shard", "environment")
 
 
 def journal_path(results: Path) -> Path:
@@ -45,35 +46,34 @@ class Journal:
             self._path.unlink(missing_ok=True)
 
 
-def earlier_results(results: Path, heading: Run) -> list[Result]:
-    """What an interrupted run of the same thing has found. Errors are tried again."""
+def interrupted_run(results: Path, heading: Run) -> Run:
+    """What an earlier run of the same thing has found, perhaps with another version's cases."""
     journal = journal_path(results)
     if journal.exists():
         path, run = journal, _read_journal(journal)
     elif results.exists():
         path, run = results, read_run(results)
     else:
-        return []
+        return heading
     differing = (n.replace("_", "-") for n in _MUST_AGREE if getattr(run, n) != getattr(heading, n))
-    if what := next(differing, "") or differing_option(run, heading):
+    fact = differing_fact(run, heading)
+    if what := (fact and f"shim's {fact}") or next(differing, "") or differing_option(run, heading):
         raise UserError(
             f"cannot resume {path}: its {what} differs from this run's",
             "repeat the same command on the same shim, or drop --resume to start again",
         )
-    return [result for result in run.results if result.verdict is not Verdict.ERROR]
+    return run
 
 
 def _read_journal(path: Path) -> Run:
     try:
-        first, *lines = path.read_bytes().split(b"\n")
+        stream = io.BytesIO(files.read_bytes(path, files.MOST_RUN_BYTES))
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}", "drop --resume to start again") from None
-    document = files.parse_json(first.decode(errors="replace"), path)
-    files.check_format(document, path, RUN_FORMAT)
-    results = {}
-    for line in lines:
+    heading, results = parse_run(stream.readline().decode(errors="replace"), path), {}
+    for line in stream:
         # A line that the kill cut short is simply run again.
         with contextlib.suppress(msgspec.DecodeError, UnicodeDecodeError):
             result = msgspec.json.decode(line, type=Result)
             results[result.id] = result
-    return replace(files.convert(document, Run, path), results=tuple(results.values()))
+    return replace(heading, results=tuple(results.values()))

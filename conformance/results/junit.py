@@ -6,25 +6,28 @@
 import io
 import json
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import junitparser
 import msgspec
 
 from conformance import files
 from conformance.errors import UserError
-from conformance.results.baseline import Baseline
-from conformance.results.gate import is_exposed, is_lost, why_inconclusive
+from conformance.results.gate import Gate, why_inconclusive
 from conformance.results.labels import labels, made_unique
 from conformance.results.model import RUN_FORMAT, Result, Run
-from conformance.results.runfile import run_from_document
+from conformance.results.runfile import with_each_case_once
 from conformance.verdicts import Verdict
 
 MOST_OUTPUT = 4000
 MOST_MESSAGE = 400
 _ROOM_FOR_THE_ROOT = 1024
+_MOST_ELEMENTS, _MOST_ATTRIBUTES = 2_000_000, 4_000_000
+_COUNTS = ("tests", "failures", "errors", "skipped")
 _RUN_PROPERTY = "hip-conformance.run"
 _RESULT_PROPERTY = "hip-conformance.result"
 _PROBLEM_PROPERTY = "hip-conformance.problem"
@@ -32,23 +35,34 @@ _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _OURS_ONLY = "give a run file, or JUnit XML that hip-conformance wrote"
 
 
-def format_junit(runs: Sequence[Run], baseline: Baseline, strict: bool = False) -> bytes:
-    """One test suite for each run."""
-    return _document([_suite(name, run, baseline, strict) for name, run in _named(runs)])
+def format_junit(run: Run, gate: Gate) -> bytes:
+    return _document([_suite(*named, gate) for named in _named([run])])
 
 
-def format_junit_in_parts(runs: Sequence[Run], baseline: Baseline, most_bytes: int) -> list[bytes]:
-    """As few documents as can each be read back. A run is never split."""
-    parts: list[list[junitparser.TestSuite]] = []
-    room = 0
+def format_junit_in_parts(runs: Sequence[Run], most_bytes: int) -> Iterator[bytearray]:
+    """As few documents as can each be read back. A run is never split.
+
+    Only one run's tree exists at a time, since it takes many times the memory of its text.
+    """
+    text, totals = bytearray(), Counter[str]()
     for name, run in _named(runs):
-        suite = _suite(name, run, baseline, strict=False)
-        if (size := len(suite.tostring()) + _ROOM_FOR_THE_ROOT) > room:
-            parts.append([])
-            room = most_bytes
-        parts[-1].append(suite)
-        room -= size
-    return [_document(suites) for suites in parts]
+        suite = _suite(name, run, Gate())
+        suite.update_statistics()
+        own = ElementTree.tostring(suite._elem, "utf-8")
+        if text and len(text) + len(own) + _ROOM_FOR_THE_ROOT > most_bytes:
+            yield _under_a_root(text, totals)
+            text, totals = bytearray(), Counter[str]()
+        text += own
+        totals.update({count: getattr(suite, count) for count in _COUNTS})
+    yield _under_a_root(text, totals)
+
+
+def _under_a_root(suites: bytearray, totals: Counter[str]) -> bytearray:
+    counts = "".join(f' {count}="{totals[count]}"' for count in _COUNTS)
+    root = f'<testsuites name="hip-conformance"{counts} time="0">'
+    suites[:0] = f'<?xml version="1.0" encoding="utf-8"?>\n{root}'.encode()
+    suites += b"</testsuites>"
+    return suites
 
 
 def _named(runs: Sequence[Run]) -> list[tuple[str, Run]]:
@@ -80,6 +94,9 @@ def parse_junit(text: str, path: Path) -> list[Run]:
     if (start := text.find("<!DOCTYPE")) >= 0:
         line = text.count("\n", 0, start) + 1
         raise UserError(f"{path}: line {line} has a DOCTYPE, which is never read", _OURS_ONLY)
+    files.require_few(text, "<", _MOST_ELEMENTS, "tags", path)
+    files.require_few(text, "=", _MOST_ATTRIBUTES, "attributes", path)
+    files.require_few(text, ",[{", files.MOST_JSON_VALUES, "values", path)
     # The text is decoded already, whatever encoding it declares.
     body = re.sub(r"\A\s*<\?xml[^>]*\?>", "", text)
     try:
@@ -96,11 +113,11 @@ def parse_junit(text: str, path: Path) -> list[Run]:
     return runs
 
 
-def _suite(name: str, run: Run, baseline: Baseline, strict: bool) -> junitparser.TestSuite:
+def _suite(name: str, run: Run, gate: Gate) -> junitparser.TestSuite:
     suite = junitparser.TestSuite(name)
     heading = msgspec.structs.asdict(run) | {"results": len(run.results)}
     suite.add_property(_RUN_PROPERTY, _ascii_json(heading))
-    cases = [_case(name, r, _outcome(r, baseline, strict, run.no_device)) for r in run.results]
+    cases = [_case(name, r, _outcome(r, gate, run.no_device)) for r in run.results]
     if why := why_inconclusive(run):
         # Without this, a reader would show half a run as all green.
         cases.append(_inconclusive(name, why))
@@ -131,28 +148,18 @@ def _case(suite_name: str, result: Result, outcome: Any) -> junitparser.TestCase
     return case
 
 
-def _outcome(result: Result, baseline: Baseline, strict: bool, no_device: bool) -> Any:
+def _outcome(result: Result, gate: Gate, no_device: bool) -> Any:
     if result.verdict is Verdict.PASS:
         return None
-    cause = ": ".join(filter(None, [result.verdict.value, result.summary]))
-    entry = baseline.entry(result)
+    change = gate.change(result, no_device)
+    cause, type_ = gate.described(result, change), result.verdict.value
     kind: Any = junitparser.Skipped
-    type_ = result.verdict.value
     if result.verdict is Verdict.ERROR:
         kind = junitparser.Error
-    elif result.is_fault and baseline.knows(result):
-        cause, type_ = f"known {cause} ({baseline.reason(result)})", "pytest.xfail"
-    elif is_exposed(result, baseline):
-        cause = f"newly exposed {cause}"
-        kind, type_ = (junitparser.Failure, type_) if strict else (kind, "pytest.xfail")
-    elif is_lost(result, baseline, no_device):
-        cause = f"lost coverage, {cause}"
-        kind = junitparser.Failure if strict else kind
-    elif result.is_fault:
+    elif gate.fails_on(change):
         kind = junitparser.Failure
-        cause += f" (the baseline has {entry.pin})" if entry else ""
-    elif not result.owed:
-        cause = f"not owed, {cause}"
+    elif result.is_fault:
+        type_ = "pytest.xfail"
     message = _message(cause)
     outcome = kind(message, type_)
     if kind is not junitparser.Skipped:
@@ -186,13 +193,13 @@ def _read_suite(suite: junitparser.TestSuite, path: Path) -> Run:
             f"{place} holds {len(results)} of its {heading.get('results')!r:.20} results",
             "give the file as hip-conformance wrote it",
         )
-    return run_from_document(heading | {"results": results}, path)
+    return with_each_case_once(files.convert(heading | {"results": results}, Run, path), path)
 
 
 def _stored(element: Any, name: str, place: str) -> Any:
     for found in element.child(junitparser.Properties) or ():
         if found.name == name:
-            return files.parse_json(found.value or "", Path(place))
+            return files.parse_json(found.value or "", object, place)
     return None
 
 

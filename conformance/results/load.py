@@ -1,5 +1,6 @@
 """Reads runs from run files and from the JUnit XML that the harness wrote."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from conformance import files
 from conformance.data_files import PUBLISHED_RUNS
 from conformance.errors import UserError
 from conformance.results.model import Run
-from conformance.results.runfile import run_from_document
+from conformance.results.runfile import parse_run
 
 
 def load_runs(paths: Iterable[Path]) -> list[Run]:
@@ -41,11 +42,11 @@ def load_run(path: Path) -> Run:
 
 def _runs_in(path: Path) -> list[Run]:
     text = files.read_text(path, files.MOST_RUN_BYTES)
-    if not text.strip():
+    if not (start := re.search(r"\S", text)):
         raise UserError(f"{path}: the file is empty", "record the run again, with --results")
-    if text.lstrip().startswith("<"):
+    if start[0] == "<":
         # Imported here, because most commands never meet XML.
         from conformance.results.junit import parse_junit
 
         return parse_junit(text, path)
-    return [run_from_document(files.parse_json(text, path), path)]
+    return [parse_run(text, path)]

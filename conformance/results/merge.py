@@ -6,12 +6,11 @@ from msgspec.structs import replace
 
 from conformance.errors import UserError
 from conformance.results.model import Run
-from conformance.results.sameness import differing_option, differing_variable
+from conformance.results.sameness import differing_fact, differing_option, differing_variable
 
 _MOST_NAMED = 40
+_OF_ONE_RUN = "merge the shards of one run; `report` compares different runs"
 _MUST_AGREE: dict[str, Callable[[Run], object]] = {
-    # Shards may land on different nodes, with other device counts and numbers.
-    "shims or devices": lambda run: replace(run.shim, device_index=0, device_count=0),
     "suites": lambda run: run.suite,
     "selections": lambda run: (run.selection, run.no_device, run.no_execution),
     "shard counts": lambda run: run.shard and run.shard[1],
@@ -23,12 +22,15 @@ def merge(runs: Sequence[tuple[str, Run]]) -> Run:
     first_name, first = next((named for named in runs if named[1].settings), runs[0])
     shards: dict[int, tuple[str, Run]] = {}
     for name, run in runs:
+        # Shards may land on different nodes, with other device counts and numbers.
+        if fact := differing_fact(run, first, but=("device_index", "device_count")):
+            raise UserError(
+                f"{first_name} and {name} are of different shims or devices: their {fact} differs",
+                _OF_ONE_RUN,
+            )
         for what, key in _MUST_AGREE.items():
             if key(run) != key(first):
-                raise UserError(
-                    f"{first_name} and {name} are of different {what}",
-                    "merge the shards of one run; `report` compares different runs",
-                )
+                raise UserError(f"{first_name} and {name} are of different {what}", _OF_ONE_RUN)
         if what := differing_option(run, first) or differing_variable(run, first):
             raise UserError(
                 f"{first_name} and {name} were run with different {what}",

@@ -17,8 +17,12 @@ EXECUTION = "execution"
 
 
 class Attempt(Struct, frozen=True, omit_defaults=True):
+    """The outcome of one attempt, in words that stay the same from run to run."""
+
     verdict: Verdict
     got: str = ""
+    observation: str = ""
+    blocked_by: str = ""
 
 
 Kind = Literal["observe", "refused", "unlaunched", "skip", "crash", "timeout", "error"]
@@ -84,6 +88,8 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """All that the attempt showed, where `observed` does not say enough to judge it again."""
     attempts: tuple[Attempt, ...] = ()
     """Kept when they disagree."""
+    reruns: tuple[Attempt, ...] = ()
+    """Further attempts, if it is flaky or differs from the baseline. They change no verdict."""
     output: str = ""
     """The end of what the shim or its compiler printed."""
 
@@ -105,6 +111,10 @@ class Result(Struct, frozen=True, omit_defaults=True):
     def steady_got(self) -> str:
         """What happened, in words that stay the same from run to run."""
         return self.steady or self.got
+
+    @property
+    def outcome(self) -> Attempt:
+        return Attempt(self.verdict, self.steady_got, self.observation, self.blocked_by)
 
     @property
     def is_presence(self) -> bool:
@@ -158,6 +168,8 @@ class Shim(Struct, frozen=True, omit_defaults=True):
     library: str = ""
     library_hash: str = ""
     headers_hash: str = ""
+    build_hash: str = ""
+    """Of all else that shapes a probe: the compiler, its flags, and the files that it reads."""
     model: bool = False
     """Not a real HIP: evidence for nothing, and kept out of the published table."""
     emulated: bool = False

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -12,13 +11,14 @@ from conformance.results.model import RUN_FORMAT, Run
 
 
 def read_run(path: Path) -> Run:
-    document = files.parse_json(files.read_text(path, files.MOST_RUN_BYTES), path)
-    return run_from_document(document, path)
+    return parse_run(files.read_text(path, files.MOST_RUN_BYTES), path)
 
 
-def run_from_document(document: Any, path: Path) -> Run:
-    files.check_format(document, path, RUN_FORMAT)
-    run = files.convert(document, Run, path)
+def parse_run(text: str, path: Path) -> Run:
+    return with_each_case_once(files.parse_stored_json(text, Run, path, RUN_FORMAT), path)
+
+
+def with_each_case_once(run: Run, path: Path) -> Run:
     for case_id, count in Counter(result.id for result in run.results).most_common(1):
         if count > 1:
             raise UserError(f"{path}: {case_id!r} has {count} results", "record the run again")

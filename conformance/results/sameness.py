@@ -1,6 +1,9 @@
 """Whether two parts of a run were made in the same way, so that their results may be joined."""
 
 import re
+from collections.abc import Collection
+
+from msgspec.structs import asdict
 
 from conformance.results.model import Run
 
@@ -10,6 +13,16 @@ _OPTIONS = {
     "case_timeout": "--case-timeout",
     "isolate": "--isolate",
 }
+_SINCE_0_2_0 = ("optimisation", "capabilities")
+_UNKNOWN_IF_EMPTY = ("macros", "build_hash")
+
+
+def differing_fact(one: Run, other: Run, but: Collection[str] = ()) -> str:
+    """The first thing that both runs say of their shims, and say differently. Empty if none."""
+    first, second = asdict(one.shim), asdict(other.shim)
+    unknown = {name for name in _UNKNOWN_IF_EMPTY if not (first[name] and second[name])}
+    unknown.update(() if one.settings and other.settings else _SINCE_0_2_0, but)
+    return next((n for n in first if n not in unknown and first[n] != second[n]), "")
 
 
 def differing_option(one: Run, other: Run) -> str:

@@ -1,7 +1,7 @@
 """Each function's standing in a run, and the one score."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -107,7 +107,7 @@ def score(run: Run, among: Collection[str] | None = None) -> Score | None:
     return Score(sum(found.get(function) is Standing.CONFORMS for function in among), len(among))
 
 
-def confirmed_cases(runs: Sequence[Run]) -> frozenset[str]:
+def confirmed_cases(runs: Iterable[Run]) -> frozenset[str]:
     """A case is confirmed once a real shim has passed it. Give only current results."""
     results = (result for run in runs if not run.shim.model for result in run.results)
     return frozenset(result.id for result in results if result.verdict is Verdict.PASS)

@@ -6,13 +6,14 @@ from enum import Enum, auto
 
 from msgspec.structs import replace
 
-from conformance.results.gate import UNTRIED
 from conformance.results.model import Attempt, Result
-from conformance.verdicts import HARMLESS, Verdict
+from conformance.verdicts import HARMLESS, UNTRIED, Verdict
 
 _NOT_ITS_FAULT = {Verdict.PASS, Verdict.OBSERVED, Verdict.BLOCKED}
 _TRIALS_OF_A_VICTIM = 3
 """In each place. A flaky case seldom gives so many answers that follow the place by chance."""
+_PASSES_OF_A_RACE = 10
+"""A case with several threads may pass once by luck."""
 
 
 class Place(Enum):
@@ -32,8 +33,10 @@ def is_surprising(result: Result) -> bool:
     return result.verdict not in HARMLESS and result.steady_got != "hipErrorNotSupported"
 
 
-def fewest_attempts(results: Sequence[Result], repeat: int) -> int:
+def fewest_attempts(results: Sequence[Result], repeat: int, has_threads: bool = False) -> int:
     """A case may skip itself by chance, as when it cannot hold a stream, and so hide a fault."""
+    if has_threads and all(one.verdict is Verdict.PASS for one in results):
+        return max(repeat, _PASSES_OF_A_RACE)
     has_only_skipped = all(one.verdict is Verdict.SKIPPED and not one.lacks for one in results)
     return repeat + 1 if has_only_skipped else repeat
 
@@ -91,4 +94,4 @@ def _telling(results: Sequence[Result]) -> Sequence[Result]:
 
 
 def _answers(results: Sequence[Result]) -> tuple[Attempt, ...]:
-    return tuple(Attempt(result.verdict, result.steady_got) for result in results)
+    return tuple(result.outcome for result in results)

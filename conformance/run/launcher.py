@@ -1,8 +1,11 @@
-"""Checks that a launcher gives a probe the variables that say what is measured."""
+"""Checks that a launcher gives every probe the same device, and the variables that choose it."""
 
+import contextlib
 import os
 import re
+import socket
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from conformance import processes
 from conformance.errors import UserError
@@ -38,3 +41,17 @@ def check_passes_variables(
                 "make it pass the whole environment on (srun: --export=ALL), and set variables"
                 " of your own before hip-conformance, not in the launcher",
             )
+
+
+def objection_to_place(launcher: Sequence[str], folder: Path, place: str) -> str:
+    """Empty if a probe is where the run's first one was. A remote xdist worker has its own."""
+    first = folder / f"place-{socket.gethostname()}"
+    with contextlib.suppress(FileExistsError):
+        first.symlink_to(place)  # A link is made whole or not at all, whichever worker is first.
+    if str(first.readlink()) == place:
+        return ""
+    return (
+        f"the launcher {Path(launcher[0]).name} started probes on different devices, and a run is"
+        " of one. Fix: give it an allocation with only that device (srun also needs --overlap),"
+        " or start hip-conformance itself under it"
+    )

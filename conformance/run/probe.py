@@ -30,7 +30,10 @@ class Launch:
     env: Mapping[str, str | None]
     mask: str
     """`VARIABLE=position,...`, with which the probe narrows the mask that it is given."""
-    folder: Path
+    folder: Path | None
+    """None for the user's own."""
+    objection_to: Callable[[str], str]
+    """Why a probe that says where it is must not run there. Empty if it may."""
 
 
 class Probe:
@@ -38,7 +41,7 @@ class Probe:
 
     def __init__(self, program: str, launch: Launch, most_seconds: float) -> None:
         nonce = secrets.token_hex(8)
-        self._launcher = launch.launcher
+        self._launcher, self._objection_to = launch.launcher, launch.objection_to
         self._reader = RecordReader(nonce)
         self._started = False
         self._is_ready = False
@@ -70,7 +73,7 @@ class Probe:
 
     def ask(self, request: str, seconds: float) -> Trace:
         trace = self._trace = Trace()
-        if self._process is None or self._process.stdin is None:
+        if self._problem or self._process is None or self._process.stdin is None:
             trace.note("error", self._problem)
             return trace
         with contextlib.suppress(OSError):  # A dead probe is noticed below.
@@ -138,6 +141,10 @@ class Probe:
                 self._started = True
             elif record == ("ready",):
                 self._is_ready = True
+            elif record[0] == "place":
+                if objection := self._objection_to(record[-1]):
+                    self._trace.note("error", objection)
+                    self._problem = objection
             elif record[0] == "exit":
                 self._exit_call = record[-1]
             else:

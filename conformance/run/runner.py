@@ -8,18 +8,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any
 
-from conformance import processes
+from msgspec.structs import replace
+
+from conformance import limits, processes
 from conformance.build.model import Program, Programs, Settled, Unit
 from conformance.corpus.capabilities import HALVES
 from conformance.corpus.model import CONTROL, HALF_TRIAL, Case, Corpus
 from conformance.errors import UserError
-from conformance.results.baseline import Baseline
 from conformance.results.model import Result
 from conformance.run.attempts import Place, Tried, conclusion, fewest_attempts, next_place
 from conformance.run.batch import Outcome, is_surprise, replay, run_batch
 from conformance.run.blame import Blame
 from conformance.run.judge import Judged, presence_result, result_of, settled_result
-from conformance.run.starvation import with_limit_named
 from conformance.run.station import Station
 from conformance.run.watch import DeviceWatch, Relay
 from conformance.verdicts import DEATHS, Verdict
@@ -43,12 +43,11 @@ class Runner:
         corpus: Corpus,
         programs: Programs,
         station: Station,
-        baseline: Baseline,
         on_result: Callable[[Result], None] = lambda _: None,
+        wants_rerun: Callable[[Result], bool] = lambda _: False,
     ) -> None:
-        """`baseline` is not consulted: any effect on how cases run could change a verdict."""
         self.corpus, self.programs, self.station = corpus, programs, station
-        self._on_result = on_result
+        self._on_result, self._wants_rerun = on_result, wants_rerun
         self._watch = DeviceWatch(programs, corpus, station)
         self._blame = Blame(corpus, self.try_alone)
         self._building = ThreadPoolExecutor(station.options.jobs)
@@ -162,10 +161,13 @@ class Runner:
                 if outcome.is_surprise:
                     del waiting[case.id]
                     self._submit(self._running, [case], self._look_into, program, outcomes[case.id])
-                elif len(results) >= fewest_attempts(results, repeat):
+                elif len(results) >= fewest_attempts(results, repeat, case.has_threads):
                     del waiting[case.id]
                     self._blame.vouch(outcome.judged)
-                    self._finish(conclusion(self._tried(outcomes[case.id])))
+                    if self._wants_rerun(result := conclusion(self._tried(outcomes[case.id]))):
+                        self._submit(self._running, [case], self._rerun, program, case, result)
+                    else:
+                        self._finish(result)
         return self._give_up(waiting.values(), self._watch.lost)
 
     def _batch(self, program: Program, cases: Sequence[Case]) -> Iterator[Outcome]:
@@ -184,12 +186,23 @@ class Runner:
             else:
                 judged = replay(self.station, program, surprise)
             tried.append(Tried(self._blame(judged), place))
-        self._submit(self._confirming, [case], self._confirm, case, tried, time.monotonic())
+        if self._watch.lost:
+            return self._give_up([case], self._watch.lost)
+        return self._rerun(program, case, conclusion(tried))
 
-    def _confirm(self, case: Case, tried: Sequence[Tried], ended: float) -> None:
+    def _rerun(self, program: Program, case: Case, result: Result) -> None:
+        """The verdict stands, so that it is the same with any baseline."""
+        while not self._watch.lost and self._wants_rerun(result):
+            again = self._blame(self.station.alone(program, case))
+            if again.verdict is Verdict.ERROR:
+                return self._finish(again)
+            result = replace(result, reruns=(*result.reruns, again.outcome))
+        return self._submit(self._confirming, [case], self._confirm, case, result, time.monotonic())
+
+    def _confirm(self, case: Case, result: Result, ended: float) -> None:
         """A dead device makes every case fail, so a fault counts only if it works afterwards."""
         if self._watch.works(case.id, asked=ended):
-            self._finish(conclusion(tried))
+            self._finish(result)
         else:
             self._give_up([case], self._watch.lost)
 
@@ -257,7 +270,7 @@ class Runner:
 def _in_words(error: Exception) -> str:
     if isinstance(error, UserError):
         return error.line
-    return with_limit_named(UserError(repr(error))).line
+    return limits.named_in(UserError(repr(error))).line
 
 
 def _compiles_at_run(cases: Sequence[Case]) -> bool:

@@ -13,7 +13,6 @@ from conformance.api.owed import listed_reason
 from conformance.build.model import Programs
 from conformance.corpus.model import LAUNCH, Case, Corpus
 from conformance.outputs.progress import Progress
-from conformance.results.baseline import Baseline
 from conformance.results.gate import verdict_on_the_shim
 from conformance.run.judge import Judged
 from conformance.run.runner import Runner
@@ -56,7 +55,7 @@ def sabotage(
     api, corpus = snapshots.functions(), session.corpus
     cases = [c for c in corpus.cases.values() if c.function in api or _is_in_kernels(c)]
     cases = [c for c in cases if not c.standalone and c.id in case_ids]
-    runner = Runner(corpus, session.programs, session.station, Baseline())
+    runner = Runner(corpus, session.programs, session.station)
     pool = ThreadPoolExecutor(session.station.options.processes)
     try:
         runner.start(case.id for case in cases)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from conformance import limits
 from conformance.build.model import Programs
 from conformance.corpus import capabilities
 from conformance.corpus.model import Corpus
@@ -23,7 +24,7 @@ def set_up(programs: Programs, corpus: Corpus, options: Options, folder: Path) -
     try:
         return _examine(programs, corpus, options, folder)
     except UserError as error:
-        raise starvation.with_limit_named(error) from None
+        raise limits.named_in(error) from None
 
 
 def _examine(programs: Programs, corpus: Corpus, options: Options, folder: Path) -> Machine:

@@ -26,14 +26,6 @@ def require_room() -> None:
         )
 
 
-def with_limit_named(error: UserError) -> UserError:
-    """A limit may show only as a driver that finds no device, or a thread that cannot start."""
-    if not (limit := limits.on_memory()):
-        return error
-    fix = "; or else ".join(filter(None, [f"lift the limit on memory ({limit})", error.fix]))
-    return UserError(error.cause, fix, error.detail)
-
-
 def excused(judged: Judged) -> Judged:
     """Under a limit, nothing tells a shim that lacks memory from one that only says so."""
     result = judged.result

@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ from conformance.options import Options
 from conformance.results.model import Shim
 from conformance.run import starvation
 from conformance.run.judge import NOT_EXECUTED, Judge, Judged, for_want_of
+from conformance.run.launcher import objection_to_place
 from conformance.run.probe import Launch, Probe
 from conformance.run.slots import device_slot
 from conformance.run.suspension import undisturbed
@@ -95,8 +97,15 @@ class Station:
         if program.library:
             usual = env.get(_LIBRARY_PATH) or os.environ.get(_LIBRARY_PATH)
             env[_LIBRARY_PATH] = ":".join(filter(None, [str(Path(program.library).parent), usual]))
+        launcher, masks = self.options.launcher, self.target.devices.masks
+        if launcher:
+            env["HIP_PROBE_FOLDER"] = str(self.folder)
+        if launcher and first.env.keys().isdisjoint(masks) and not self.options.no_device:
+            env["HIP_PROBE_MASKS"] = "|".join(masks)
         given = dict.fromkeys(self.machine.unset) | env
-        launch = Launch(self.options.launcher, given, self._mask(first), self.folder)
+        objection_to = partial(objection_to_place, launcher, self.folder)
+        folder = None if launcher else self.folder
+        launch = Launch(launcher, given, self._mask(first), folder, objection_to)
         with (
             device_slot(self.folder, self.options.processes),
             Probe(program.path, launch, max(map(self.seconds, cases))) as probe,

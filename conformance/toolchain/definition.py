@@ -90,6 +90,13 @@ class Devices(_Table, frozen=True):
     driver_libraries: Words = ()
     recorded: tuple[Variable, ...] = ()
 
+    @property
+    def masks(self) -> list[str]:
+        """Every variable that hides devices."""
+        return list(
+            dict.fromkeys(filter(None, [self.mask, *self.mask_replaces, *self.other_masks]))
+        )
+
 
 class Source(_Table, frozen=True):
     folder: str

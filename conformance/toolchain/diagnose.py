@@ -59,6 +59,8 @@ def explain_no_device(
     masks = {
         n: os.environ[n] for n in (devices.mask, *devices.other_masks) if n and n in os.environ
     }
+    if not is_local:
+        fix += ", and that the launcher asks for a GPU (srun --gpus=1, flux run -g1)"
     if masks:
         listed = ", ".join(f"{name}={value!r}" for name, value in masks.items())
         fix += f", and that the devices named by {listed} exist"

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from conformance import files, processes
@@ -22,6 +23,7 @@ from conformance.toolchain.tools import command_prefix
 # hipcc and nvcc start their tools through a shell.
 _SHELL_SYNTAX = re.compile(r"""[$`"'\\;&|<>\n]""")
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./-]*")
+_FLAG_VARIABLE = re.compile(r"(?:HIPCC|NVCC)_\w*FLAGS\w*|CCC_OVERRIDE_OPTIONS")
 _COMPILER_VARIABLE = re.compile(
     r"HIPCC_\w+|HIP_CLANG_\w+|HIP_DEVICE_LIB_PATH|DEVICE_LIB_PATH|NVCC_\w+|CCC_OVERRIDE_OPTIONS"
     r"|CPATH|C_INCLUDE_PATH|CPLUS_INCLUDE_PATH|LIBRARY_PATH|CC|CXX"
@@ -44,10 +46,17 @@ def discover(
     notes: list[str] = []
     definition, fill, implemented = _installed(shim, root, cache, notes.append)
     headers = own_headers(definition, fill)
+    if library := _library(definition, fill):
+        fill = replace(fill, folders={"library_folder": library.parent, **fill.folders})
     compiler = _compiler(definition, fill)
     command = fill.words(compiler.command)
-    library = _library(definition, fill)
-    optional = [f for f, found in definition.optional_libraries.items() if fill.files(found)]
+    compiler_file = Path(shutil.which(command[0]) or command[0])
+    optional = {
+        flag: found[0]
+        for flag, patterns in definition.optional_libraries.items()
+        if (found := fill.files(patterns))
+    }
+    named_files = [file_digest(path) for path in fill.files(definition.identity)]
     env = {name: fill.text(value) for name, value in definition.env.items()}
     prefix = _prefix(definition, fill, notes.append)
     known = asked_or_detected(definition, architectures, fill)
@@ -86,7 +95,7 @@ def discover(
                 command,
                 compile_flags,
                 link_flags,
-                optional,
+                list(optional),
                 headers.host_flags,
                 env,
                 targets,
@@ -94,10 +103,16 @@ def discover(
             [definition.architectures, definition.kernels, definition.cmake_package],
             definition.builds,
             [version, headers_hash, sorted(implemented or ())],
-            [file_digest(path) for path in fill.files(definition.identity)],
-            _stamp(command[0]),
-            sorted(item for item in os.environ.items() if _COMPILER_VARIABLE.fullmatch(item[0])),
+            named_files,
+            _stamp(compiler_file),
+            _variables(_COMPILER_VARIABLE),
         ),
+        settings_hash=digest(
+            [compiler.compile, compiler.link, definition.env, _variables(_FLAG_VARIABLE)],
+            named_files,
+            [file_digest(path) for path in optional.values()],
+        ),
+        compiler_file=compiler_file,
     )
 
 
@@ -187,6 +202,10 @@ def _compiler_version(
     return next(iter(named or lines), "").strip()
 
 
-def _stamp(program: str) -> tuple[int, int]:
-    status = Path(shutil.which(program) or program).stat()
+def _variables(names: re.Pattern[str]) -> list[tuple[str, str]]:
+    return sorted(item for item in os.environ.items() if names.fullmatch(item[0]))
+
+
+def _stamp(program: Path) -> tuple[int, int]:
+    status = program.stat()
     return status.st_size, status.st_mtime_ns

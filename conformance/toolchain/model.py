@@ -42,6 +42,9 @@ class Toolchain(Headers):
     headers_hash: str
     identity: str
     """Changes with anything that could change a probe."""
+    settings_hash: str = ""
+    """Of its flags and of the files that the shim file names, wherever it is installed."""
+    compiler_file: Path = Path()
     command_prefix: tuple[str, ...] = ()
     """Hides misleading variables. `compile` and `link` begin with it."""
     has_default_architectures: bool = False

@@ -7,6 +7,7 @@
 // SECONDS ends a case that the harness cannot reach. With --peer, it is a case's second process.
 #include "probe_runtime.h"
 
+#include <glob.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/wait.h>
@@ -138,10 +139,55 @@ void narrow_mask(const char* choice) {
   setenv(variable, mask[0] || asked_for_empty ? mask : "-1", 1);
 }
 
+// Mixes text into an FNV-1a hash, which keeps the names of nodes out of all records.
+void mix(unsigned long long& hash, const char* text) {
+  do {
+    hash = (hash ^ static_cast<unsigned char>(*text)) * 0x100000001b3;
+  } while (*text++);
+}
+
+// Tells apart processes that were given different devices, without asking the shim: by the node,
+// the masks, and the device files that may be opened. A scheduler that confines a job to its
+// devices numbers them from 0 in every job.
+void report_place() {
+  const char* masks = getenv("HIP_PROBE_MASKS");
+  if (!masks) return;
+  unsigned long long hash = 0xcbf29ce484222325;
+  char text[kLongestLine] = "";
+  // Unlike the host's name, this is the same in each container on a node.
+  if (FILE* boot = fopen("/proc/sys/kernel/random/boot_id", "r")) {
+    if (fgets(text, sizeof text, boot)) mix(hash, text);
+    fclose(boot);
+  }
+  snprintf(text, sizeof text, "%s", masks);
+  char* rest = nullptr;
+  for (char* name = strtok_r(text, "|", &rest); name; name = strtok_r(nullptr, "|", &rest)) {
+    mix(hash, getenv(name) ? getenv(name) : "unset");
+  }
+  glob_t files{};
+  glob("/dev/{nvidia[0-9]*,dri/renderD*}", GLOB_BRACE, nullptr, &files);
+  for (size_t i = 0; i < files.gl_pathc; ++i) {
+    if (access(files.gl_pathv[i], R_OK | W_OK) == 0) mix(hash, files.gl_pathv[i]);
+  }
+  globfree(&files);
+  emit("place %llx", hash);
+}
+
+// The launcher starts in the user's folder, since the run's own may be missing on this node.
+void leave_the_users_folder() {
+  const char* own = getenv("HIP_PROBE_FOLDER");
+  if (!own || chdir(own) == 0) return;
+  const char* temporary = getenv("TMPDIR");
+  if (!temporary || chdir(temporary) != 0) (void)!chdir("/tmp");
+}
+
 // Before the unit's own constructors, which may start the runtime.
 __attribute__((constructor(101))) void prepare_process(int count, char** arguments) {
   on_exit(on_exit_call, nullptr);
-  if (count > 3 && !is_peer) narrow_mask(arguments[3]);
+  if (count < 3 || is_peer) return;
+  leave_the_users_folder();
+  report_place();
+  if (count > 3) narrow_mask(arguments[3]);
 }
 
 void run_request() {
