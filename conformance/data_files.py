@@ -3,13 +3,15 @@
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
-_DATA = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parent
+_ROOT = PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.parent
 
-CASES = _DATA / "cases"
-SHIMS = _DATA / "shims"
-PUBLISHED_RUNS = _DATA / "reports" / "runs"
-PUBLISHED_DEPTHS = _DATA / "reports" / "depth"
-SNAPSHOTS = CASES / "api"
-RELEASES = CASES / "releases"
-PROFILES = CASES / "profiles"
+CASES = _ROOT / "cases"
+TABLES = CASES / "tables"
+DATA = _ROOT / "data"
+SNAPSHOTS = DATA / "api"
+RELEASES = DATA / "releases"
+PROFILES = DATA / "profiles"
+SHIMS = _ROOT / "shims"
 BASELINES = SHIMS / "baselines"
+PUBLISHED_RUNS = _ROOT / "reports" / "runs"
+PUBLISHED_DEPTHS = _ROOT / "reports" / "depth"

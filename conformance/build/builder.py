@@ -7,6 +7,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from conformance.api import snapshots
 from conformance.api.device.model import is_device_area
 from conformance.api.model import Function
@@ -112,7 +114,8 @@ class Builder:
             return render.unit(members, helpers, can_clear, can_peek, altered, self._plants)
 
         code = [(case.id, case.code, case.globals, case.headers) for case in members]
-        key = (code, helpers, can_clear, can_peek, altered, self._plants)
+        shared = [(name, helper.includes, helper.code) for name, helper in helpers.items()]
+        key = (code, shared, can_clear, can_peek, altered, self._plants)
         flags = self.toolchain.architecture_flags(
             architectures, foreign=cases[0].architectures == "foreign"
         )
@@ -121,7 +124,8 @@ class Builder:
         recipe = parts.recipe_of(cases[0], self.toolchain, flags)
         built = self.compiler.program(key, source, flags, recipe)
         if built.failure:
-            return self._around_failure(cases, built.failure)
+            around = self._around_failure(cases, built.failure)
+            return replace(around, settled={i: self._located(s) for i, s in around.settled.items()})
         numbers = messages.case_numbers(built.kernels_with_half_built_ins)
         with_halves = [case for number, case in enumerate(cases, start=1) if number in numbers]
         if with_halves and (others := [case for case in cases if case not in with_halves]):
@@ -129,6 +133,17 @@ class Builder:
         library = built.folder / parts.LIBRARY
         found, ids = str(library) if library.exists() else "", tuple(case.id for case in cases)
         return Unit((Program(str(built.program), ids, architectures, found, bool(with_halves)),))
+
+    def _located(self, settled: Settled) -> Settled:
+        """Members of a family share their lines, so a probe's labels name cases and not files."""
+
+        def origin(kind: str, name: str, line: int) -> str:
+            if helper := self.corpus.helpers.get(name) if kind == "helper" else None:
+                return f"{helper.path}:{helper.line + line - 1}"
+            case = self.corpus.cases.get(name)
+            return case.place.origin(line) if case else f"{name}:{line}"
+
+        return replace(settled, output=messages.with_origins(settled.output, origin))
 
     def _around_failure(self, cases: Sequence[Case], failure: str) -> Unit:
         found = self.target.survey
@@ -156,7 +171,9 @@ class Builder:
         in_helpers = messages.errors_by_piece(failure, "helper")
         in_cases = messages.errors_by_piece(failure)
         # An error in a template may lie with just one of its users, so these go to trial.
-        broken = {n: e for n, e in in_helpers.items() if "template" not in self.corpus.helpers[n]}
+        broken = {
+            n: e for n, e in in_helpers.items() if "template" not in self.corpus.helpers[n].code
+        }
         settled = {}
         for case in cases:
             suspect = broken if len(cases) > 1 else in_helpers

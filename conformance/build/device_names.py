@@ -34,7 +34,7 @@ class DeviceNames:
     def explained(self, case: Case, settled: Settled) -> Settled:
         """`settled` is what the compiler's message says, for any kind of case."""
         if overload := _own_overload(case):
-            return self._of_overload(case.function, overload, settled)
+            return self._of_overload(case, overload, settled)
         if not case.has_kernels or settled.verdict not in (*ABSENT, Verdict.BUILD_ERROR):
             return settled
         others = sorted(cpp.names(case.globals) & snapshots.names().keys() - {case.function})
@@ -46,18 +46,18 @@ class DeviceNames:
                     return lack if name == case.function else _for_want_of(name, lack)
         return settled
 
-    def _of_overload(self, name: str, overload: Overload, settled: Settled) -> Settled:
+    def _of_overload(self, case: Case, overload: Overload, settled: Settled) -> Settled:
         # An error in the code that launches the kernel says nothing of the overload.
-        is_at_the_call = settled.faulty_line is not None and settled.faulty_line[0] == "globals"
+        is_at_the_call = 0 < settled.faulty_line <= case.globals.count("\n")
         if is_at_the_call and settled.verdict is not Verdict.UNDECLARED:
             settled = Settled(Verdict.UNDECLARED, "no such overload", settled.output)
         if settled.verdict is not Verdict.UNDECLARED:
             return settled
-        excuse = snapshots.why_amds_alone(name, overload)
+        excuse = snapshots.why_amds_alone(case.function, overload)
         # One overload that only AMD has must not keep a portable name from conforming.
         if excuse and not snapshots.is_amds_alone(name):
             return Settled(Verdict.SKIPPED, f"{settled.reason}: {excuse}")
-        if excuse := excuse or snapshots.why_too_new(name, overload, self._version):
+        if excuse := excuse or snapshots.why_too_new(case.function, overload, self._version):
             return Settled(Verdict.UNDECLARED, f"{settled.reason}; not owed: {excuse}", owed=False)
         return replace(settled, faulty_line=None)
 

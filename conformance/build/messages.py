@@ -1,6 +1,7 @@
 """Reads the messages of gcc, clang, nvcc and the linkers."""
 
 import re
+from collections.abc import Callable
 
 MOST_OUTPUT = 1500
 
@@ -9,6 +10,7 @@ _ERROR = re.compile(
     r"(?:fatal |catastrophic )?error\b[^:\n]*: (?P<text>.*)$",
     re.MULTILINE,
 )
+_LABEL = re.compile(r"\b(piece|helper):([\w./+-]+?)(?::(\d+)(?::\d+)?|\((\d+)\))")
 _MENTION = re.compile(r"piece:([\w./+-]+)")
 _ANY_ERROR = re.compile(r"(?:\berror\b[^:\n]*: |(?=undefined (?:reference|symbol)))(.+)", re.I)
 _MISSING_NAME = re.compile(
@@ -22,8 +24,13 @@ def errors_by_piece(output: str, kind: str = "piece") -> dict[str, str]:
     found: dict[str, dict[str, None]] = {}
     for error in _ERROR.finditer(output):
         if error["kind"] == kind:
-            found.setdefault(error["name"], {})[f"error: {error['text']}"] = None
+            found.setdefault(error["name"], {})[error[0]] = None
     return {name: "\n".join(lines)[:MOST_OUTPUT] for name, lines in found.items()}
+
+
+def with_origins(output: str, origin: Callable[[str, str, int], str]) -> str:
+    """Puts a `path:line` in place of each label. Its column goes, since the code was rewritten."""
+    return _LABEL.sub(lambda found: origin(found[1], found[2], int(found[3] or found[4])), output)
 
 
 def first_faulty_line(output: str, piece: str) -> int:

@@ -19,8 +19,8 @@ class Settled(Struct, frozen=True, omit_defaults=True):
     owed: bool = True
     lacks: str = ""
     missing_name: str = ""
-    faulty_line: tuple[str, int] | None = None
-    """`globals` or `code`, and how many lines into it a compile error lies."""
+    faulty_line: int = 0
+    """Where in the case's whole code a compile error lies, from 1."""
 
 
 class Program(Struct, frozen=True):

@@ -69,11 +69,8 @@ def after_failing(case: Case, failure: str, survey: Survey, helper: str = "") ->
 
 def after_error_at(case: Case, line: int, failure: str, survey: Survey) -> Settled:
     """An error in a call of another function, whose signature differs here, is that function's."""
-    # As the unit's template lays a case out.
-    lines = f"namespace\n{case.globals}\nrun\n{case.code}".split("\n")
-    code_begins = len(lines) - case.code.count("\n")
-    within = ("code", line - code_begins) if line >= code_begins else ("globals", line - 2)
-    settled = replace(after_failing(case, failure, survey), faulty_line=within)
+    lines = case.whole_code.split("\n")
+    settled = replace(after_failing(case, failure, survey), faulty_line=line)
     called = sorted(cpp.names("".join(lines[line - 1 : line])) & snapshots.functions().keys())
     is_about_a_name = bool(messages.missing_names(failure))
     if settled.verdict is not Verdict.BUILD_ERROR or is_about_a_name:

@@ -4,6 +4,6 @@ from conformance.results.listing import Release, format_release
 
 
 def command() -> None:
-    """Print the suite's ids and fingerprints, as a release keeps them in cases/releases/."""
+    """Print the suite's ids and fingerprints, as a release keeps them in data/releases/."""
     corpus = load_corpus(cache=Cache())
     print(format_release(Release(corpus.digest, listing(corpus))), end="")

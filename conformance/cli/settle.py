@@ -17,7 +17,7 @@ def command(
     rocm: Annotated[Path, typer.Argument(metavar="ROCM_RUN", help="A run on ROCm.")],
     cuda: Annotated[Path, typer.Argument(metavar="CUDA_RUN", help="A run on HIP over CUDA.")],
 ) -> None:
-    """Print which generated cases the two references settle, for cases/setup/sweeps.toml."""
+    """Print which generated cases the two references settle, for cases/tables/sweeps.toml."""
     corpus = load_corpus(cache=Cache())
     generated = [case for case in corpus.cases.values() if case.control]
     on_rocm, on_cuda = (_results(path, corpus, generated) for path in (rocm, cuda))

@@ -9,9 +9,9 @@ from conformance import files
 from conformance.api import snapshots
 from conformance.corpus import cpp
 from conformance.corpus.model import SETUP, Needs, Written
-from conformance.data_files import CASES
+from conformance.data_files import TABLES
 
-CAPABILITIES_FILE = CASES / SETUP / "capabilities.toml"
+CAPABILITIES_FILE = TABLES / "capabilities.toml"
 ANSWER = "answer"
 HALVES = "halves"
 """A driver's built-in functions on halves. The built kernel shows the need, not the case's text."""

@@ -7,8 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from conformance import files
-from conformance.corpus.model import SETUP
-from conformance.data_files import CASES
+from conformance.data_files import TABLES
 from conformance.errors import UserError, suggestion
 
 Rows = dict[str, dict[str, str]]
@@ -34,7 +33,7 @@ class _File(Struct, forbid_unknown_fields=True):
 
 @cache
 def _file() -> _File:
-    return files.read_toml(CASES / SETUP / "conditions.toml", _File, 1)
+    return files.read_toml(TABLES / "conditions.toml", _File, 1)
 
 
 @cache
@@ -75,10 +74,11 @@ def direction_of(constants: Collection[str]) -> str:
     return next((name for name, row in rows if row["kind"] in constants), "")
 
 
-def axis(text: str, place: str) -> list[dict[str, Any]]:
-    """The members that `name` or `name=row,row` stands for in a family."""
-    name, _, chosen = text.partition("=")
-    values = chosen.split(",") if chosen else list(_table(name, place))
+def axis(name: str, chosen: list[str], place: str, others: list[str]) -> list[dict[str, Any]]:
+    """The rows of a condition's table, for a family. `others` are the tables that it might mean."""
+    if name not in tables():
+        raise UserError(f"{place}: no table {name!r:.60}", suggestion(name, [*tables(), *others]))
+    values = chosen or list(tables()[name])
     for value in values:
         check({name: value}, place)
     prefix = {"source": "from-", "destination": "to-"}.get(name, "")

@@ -1,9 +1,10 @@
 """Just enough C++ lexing to tell a case's names from its comments and strings."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import translate
 from functools import cache, lru_cache
+from itertools import pairwise
 
 _TOKEN = re.compile(
     r"""
@@ -18,6 +19,9 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
+_DEPTHS = dict.fromkeys(_CLOSER, 1) | dict.fromkeys(_CLOSER.values(), -1)
+_ACCESS = ("public", "protected", "private")
+_DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*\n", re.MULTILINE)
 
 
 # Several rules read each case's code in turn.
@@ -79,3 +83,36 @@ def is_balanced(code: str) -> bool:
         elif token[0] in _CLOSER.values() and (not awaited or awaited.pop() != token[0]):
             return False
     return not awaited
+
+
+def declarations(code: str) -> Iterator[str]:
+    """Each with the comments before it. Together they are the whole text."""
+    found = tokens(_DIRECTIVE.sub(lambda found: " " * len(found[0]), code))
+    start = depth = 0
+    for token, after in zip(found, [*(one[0] for one in found[1:]), ""], strict=False):
+        depth += _DEPTHS.get(token[0], 0)
+        is_label = token[0] == ":" and code[: token.start()].endswith(_ACCESS)
+        ends_body = token[0] == "}" and after not in (";", ",", "{", "(", ".")
+        if depth == 0 and (token[0] == ";" or is_label or ends_body):
+            yield code[start : token.end()]
+            start = token.end()
+    yield code[start:]
+
+
+def after_template(found: Sequence[re.Match[str]]) -> Sequence[re.Match[str]]:
+    depth = 0
+    for at, token in enumerate(found if found and found[0][0] == "template" else ()):
+        depth += (token[0] == "<") - (token[0] == ">")
+        if token[0] == ">" and depth == 0:
+            return found[at + 1 :]
+    return found
+
+
+def declared_name(declaration: str) -> str:
+    """That of a class, a namespace, an alias, a function or a variable. Empty if it has none."""
+    words = [token[0] for token in after_template(tokens(declaration))]
+    if words[1:3] == ["alignas", "("]:
+        del words[1 : words.index(")") + 1]
+    if words and words[0] in ("class", "struct", "namespace", "using"):
+        return words[1]
+    return next((word for word, after in pairwise(words) if after in ("(", "=")), "")

@@ -7,10 +7,11 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from conformance import files
-from conformance.corpus.model import SETUP, Case
-from conformance.data_files import CASES
+from conformance.corpus.model import Case
+from conformance.corpus.sources import spelled_out
+from conformance.data_files import TABLES
 
-DEPARTURES_FILE = CASES / SETUP / "departures.toml"
+DEPARTURES_FILE = TABLES / "departures.toml"
 
 
 class _Group(Struct, forbid_unknown_fields=True):
@@ -30,7 +31,7 @@ def shipped_departures() -> Departures:
 
 
 def _sources(groups: list[_Group]) -> dict[str, str]:
-    return {case_id: group.source for group in groups for case_id in group.cases}
+    return {case_id: spelled_out(group.source, "") for group in groups for case_id in group.cases}
 
 
 def with_departures(cases: Iterable[Case], departures: Departures) -> Iterator[Case]:

@@ -10,16 +10,15 @@ from conformance.api.device import snapshots as device_snapshots
 from conformance.api.model import RTC_HEADER
 from conformance.corpus import capabilities, cpp, expectations, work
 from conformance.corpus.conditions import FLAGS
-from conformance.corpus.effects import LAST_ERROR_FUNCTIONS, effects
+from conformance.corpus.effects import effects
 from conformance.corpus.model import LAUNCH, USERS_PREFIX, Case, Written
-
-__all__ = ["LAST_ERROR_FUNCTIONS", "derive"]
+from conformance.corpus.sources import spelled_out
 
 _DEVICE_CODE = {"__global__", "__device__", "__constant__", "__managed__"}
 # Nearly all the cost of a unit is that of HIP's headers, so small folders share one.
 _SHARED_UNITS = {
     "control": {"context", "device", "error", "event", "stream"},
-    "allocators": {"ipc", "managed", "peer", "pitched", "pool", "virtual"},
+    "allocators": {"ipc", "managed", "peer", "pool", "virtual"},
     "images": {"array", "texture"},
     "modules": {"module", "rtc"},
 }
@@ -30,7 +29,7 @@ def derive(
 ) -> Case:
     """`helpers` gives the names that each helper uses."""
     api = snapshots.functions()
-    own_names = cpp.names(f"{written.globals}\n{written.code}")
+    own_names = cpp.names(written.whole_code)
     used_helpers = [] if written.standalone else _helpers_behind(own_names, helpers, [])
     names = own_names.union(*(helpers[name] for name in used_helpers))
     calls = sorted(name for name in names if name in api or name == LAUNCH)
@@ -43,6 +42,7 @@ def derive(
     in_kernels = cpp.names(written.globals) if has_kernels else frozenset()
     implied = set() if written.standalone else capabilities.needed_by(names, in_kernels)
     given = msgspec.structs.asdict(written)
+    given["source"] = spelled_out(written.source, written.function)
     given["headers"] = tuple(sorted({*written.headers, *([RTC_HEADER] if uses_rtc else [])}))
     given["edge"] = written.edge or any(map(expectations.demands_failure, written.expect.values()))
     if written.needs == "two-devices":
@@ -90,7 +90,7 @@ def _helpers_behind(
 
 
 def _observations(written: Written) -> dict[str, str]:
-    code = f"{written.globals}\n{written.code}"
+    code = written.whole_code
     found = {}
     for name, opening, closing in cpp.calls(code):
         if name[0] == "OBSERVE":

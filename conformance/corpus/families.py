@@ -11,11 +11,11 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from conformance import files
 from conformance.corpus import conditions
-from conformance.corpus.model import SETUP
-from conformance.data_files import CASES
+from conformance.corpus.axes import SUBJECT, Tables, axes
+from conformance.data_files import TABLES
 from conformance.errors import UserError, suggestion
 
-_TEMPLATES = CASES / SETUP / "templates"
+_TEMPLATES = TABLES / "templates"
 MOST_FAMILY_MEMBERS = 10_000
 
 _JINJA = SandboxedEnvironment(
@@ -30,18 +30,21 @@ _LONE_EXPRESSION = re.compile(r"\{\{((?:(?!\}\}).)+)\}\}")
 _TEXT_KEYS = {"name", "function", "claim", "source", "code", "globals"}
 
 
-def members(table: dict[str, Any], place: str) -> Iterator[dict[str, Any]]:
+def members(
+    table: dict[str, Any], function: str, tables: Tables, place: str
+) -> Iterator[dict[str, Any]]:
+    """`function` is the subject unless the case or a row of a named table has its own."""
     table = _on_its_template(table, place)
     if "each" not in table:
-        yield table
+        yield {"function": function} | table
         return
-    axes = _axes(table.pop("each"), place)
-    for count, rows in enumerate(itertools.product(*axes), start=1):
+    crossed = itertools.product(*axes(table.pop("each"), tables, place))
+    for count, rows in enumerate(crossed, start=1):
         if count > MOST_FAMILY_MEMBERS:
             raise UserError(f"{place}: more than {MOST_FAMILY_MEMBERS} members", "split it")
         parameters = {key: value for row in rows for key, value in row.items()}
         try:
-            member = _member(table, parameters)
+            member = _member({"function": parameters.get(SUBJECT, function)} | table, parameters)
         except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError) as error:
             raise UserError(
                 f"{place}: {error}", "correct the template, or add the parameter to 'each'"
@@ -87,19 +90,6 @@ def _member(table: dict[str, Any], given: dict[str, Any]) -> dict[str, Any] | No
     if member.get("basis") == "unspecified" != table["basis"]:
         member.pop("expect", None)
     return member
-
-
-def _axes(each: Any, place: str) -> list[list[dict[str, Any]]]:
-    """`each` is one list of tables, or several whose every combination is a member.
-
-    The name of a condition stands for its table.
-    """
-    is_product = isinstance(each, list) and each and isinstance(each[0], list | str)
-    given = files.convert(each if is_product else [each], list[list[dict[str, Any]] | str], place)
-    axes = [conditions.axis(one, place) if isinstance(one, str) else one for one in given]
-    if not all(axes):
-        raise UserError(f"{place}: 'each' has an empty list", "add a member, or remove it")
-    return axes
 
 
 def _fill(value: Any, parameters: dict[str, Any], keep_type: bool) -> Any:

@@ -10,6 +10,7 @@ from conformance.api import snapshots
 from conformance.api.device import snapshots as device_snapshots
 from conformance.corpus import cpp, expectations
 from conformance.corpus.model import LAUNCH, Case, Corpus
+from conformance.corpus.sources import NAMED_SOURCE
 from conformance.errors import suggestion
 
 _VENDOR_MACRO = re.compile(
@@ -35,9 +36,10 @@ def lint(corpus: Corpus) -> list[str]:
         for problem in rule(case)
     ]
     problems += [
-        f"helpers/{name}.h:{_line_of(problem, code)}: {problem}"
-        for name, code in corpus.helpers.items()
-        for problem in [*_vendor_names(code), *_dropped_statuses(code), *_unknown_calls(code)]
+        f"{helper.path}:{helper.line + _lines_before(problem, helper.code)}: {problem}"
+        for helper in corpus.helpers.values()
+        for rule in (_vendor_names, _dropped_statuses, _unknown_calls)
+        for problem in rule(helper.code)
     ]
     return [*problems, *_circular_basic_cases(corpus)]
 
@@ -47,16 +49,18 @@ def _named_in(problem: str) -> list[str]:
     return re.findall(r"(?<=')\w+(?=')|\b(?:hip|cu|CU|CHIP|__)\w+", problem)
 
 
-def _line_of(problem: str, code: str) -> int:
+def _lines_before(problem: str, code: str) -> int:
     named = _named_in(problem)[:1]
     start = next((token.start() for token in cpp.tokens(code) if token[0] in named), 0)
-    return code.count("\n", 0, start) + 1
+    return code.count("\n", 0, start)
 
 
 def _metadata(case: Case) -> Iterator[str]:
     for key in ("claim", "source"):
         if not getattr(case, key).strip():
             yield f"'{key}' is empty"
+    for name in NAMED_SOURCE.findall(case.source):
+        yield f"cases/tables/sources.toml has no source @{name}"
     if case.basis == "consensus" and not ("CUDA" in case.source and "ROCm" in case.source):
         yield "a consensus needs a source for both CUDA and ROCm"
 
@@ -95,7 +99,7 @@ def _expectations(case: Case) -> Iterator[str]:
 
 
 def _code(case: Case) -> Iterator[str]:
-    code = f"{case.globals}\n{case.code}"
+    code = case.whole_code
     yield from _unknown_calls(code)
     if case.standalone:
         return

@@ -1,29 +1,34 @@
 """Gathers the shipped cases and the user's into one corpus."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
 
-from conformance import __version__, files
+from conformance import __version__
 from conformance.api import snapshots
 from conformance.api.device.rules import RULES_FILE
 from conformance.cache import Cache, digest, file_digest
 from conformance.corpus import capabilities, cpp, fingerprints
 from conformance.corpus.departures import shipped_departures, with_departures
 from conformance.corpus.derive import derive
-from conformance.corpus.model import SETUP, USERS_PREFIX, Case, Corpus
+from conformance.corpus.helpers import FOLDER, helper_files, shipped_helpers, with_own_helpers
+from conformance.corpus.model import SETUP, USERS_PREFIX, Case, Corpus, Helper
 from conformance.corpus.presence import presence_cases
 from conformance.corpus.sweeps.answers import ANSWERS_FILE, shipped_answers
 from conformance.corpus.sweeps.generate import sweeps
-from conformance.data_files import CASES, PACKAGE, SNAPSHOTS
+from conformance.data_files import CASES, DATA, PACKAGE, SNAPSHOTS, TABLES
 from conformance.errors import UserError
 from conformance.results.listing import Listing, ids_digest
 from conformance.results.model import Suite, presence_id
 
-_NOT_CASES = {"api", "helpers", "profiles", "releases", SETUP}
-_SETUP_FILE = CASES / SETUP / f"{SETUP}.toml"
+_NO_AREAS = {FOLDER, TABLES.name}
+_NO_AREAS_OF_USERS = {FOLDER, "api", "profiles", "releases", SETUP}
+_SETUP_FILE = DATA / f"{SETUP}.toml"
+_MOST_IN_A_UNIT = 250
+"""A larger one would leave cores idle, and make each edit slow."""
 
 _CaseFiles = dict[Path, tuple[str, str]]
 
@@ -36,13 +41,13 @@ def load_corpus(user_folders: Sequence[Path] = (), cache: Cache | None = None) -
         if not found:
             raise UserError(f"{folder}: no case files there", "name a folder of .toml case files")
         own_cases |= found
-    cases, helpers = _case_files(CASES, prefix=""), _helper_files([CASES])
+    cases, helpers = _case_files(CASES, prefix=""), helper_files(CASES)
     readers = [*sorted((PACKAGE / "corpus").rglob("*.py")), *fingerprints.JUDGE_FILES]
     key = _key("corpus", cases, [*helpers, *readers, *_shared_inputs()])
-    shipped = _cached(cache, key, lambda: _shipped(cases, helpers))
+    shipped = _cached(cache, key, lambda: _shipped(cases))
     if not own_cases:
         return shipped
-    own_helpers = _helper_files(user_folders)
+    own_helpers = [path for folder in user_folders for path in helper_files(folder)]
     own_key = _key(key, own_cases, own_helpers)
     return _cached(cache, own_key, lambda: _extended(shipped, own_cases, own_helpers))
 
@@ -66,16 +71,14 @@ def _cached(cache: Cache | None, key: str, parse: Callable[[], Corpus]) -> Corpu
     return cache.value(key, Corpus, parse) if cache else parse()
 
 
-def _helper_files(roots: Sequence[Path]) -> list[Path]:
-    return [path for root in roots for path in sorted(root.glob("helpers/*.h"))]
-
-
 def _case_files(root: Path, prefix: str) -> _CaseFiles:
     """Each file, with the `area/name.toml` that it goes by, and its path from its folder on."""
     found = {}
     for path in sorted(root.rglob("*.toml")):
         parts = path.relative_to(root).parts
-        if parts[0] not in _NOT_CASES and not path.name.startswith("."):
+        if parts[0] not in (
+            _NO_AREAS_OF_USERS if prefix else _NO_AREAS
+        ) and not path.name.startswith("."):
             area = parts[-2] if len(parts) > 1 else "cases"
             found[path] = f"{prefix}{area}/{path.name}", "/".join([root.resolve().name, *parts])
     return found
@@ -88,16 +91,18 @@ def _probe_sources() -> list[Path]:
 def _shared_inputs() -> list[Path]:
     """What shapes every probe."""
     apis = [*SNAPSHOTS.rglob("*.json"), RULES_FILE]
-    setup = (CASES / SETUP).rglob("*.toml")
-    return sorted([*_probe_sources(), *apis, SNAPSHOTS / "amd-only.toml", *setup])
+    tables = [*TABLES.rglob("*.toml"), _SETUP_FILE]
+    return sorted([*_probe_sources(), *apis, SNAPSHOTS / "amd-only.toml", *tables])
 
 
-def _shipped(case_files: _CaseFiles, helper_files: list[Path]) -> Corpus:
-    helpers = _with_helpers({}, helper_files)
-    names = _names_in(helpers)
+def _shipped(case_files: _CaseFiles) -> Corpus:
+    helpers = shipped_helpers(CASES)
+    names = names_in(helpers)
     departures = shipped_departures()
     written = _read(case_files, names)
-    read = {path: list(with_departures(own, departures)) for path, own in written.items()}
+    read = {
+        path: list(with_departures(own, departures)) for path, own in _in_smaller_units(written)
+    }
     read[ANSWERS_FILE] = list(sweeps(chain(*read.values()), shipped_answers(), names))
     read[RULES_FILE] = list(presence_cases(names))
     shown_as = PurePosixPath(SETUP, SETUP)
@@ -106,22 +111,25 @@ def _shipped(case_files: _CaseFiles, helper_files: list[Path]) -> Corpus:
     return _corpus({}, read, helpers, {case.id: case for case in [*checks, *asked]})
 
 
-def _extended(shipped: Corpus, case_files: _CaseFiles, helper_files: list[Path]) -> Corpus:
-    helpers = _with_helpers(shipped.helpers, helper_files)
-    return _corpus(shipped.cases, _read(case_files, _names_in(helpers)), helpers, shipped.setup)
+def _extended(shipped: Corpus, case_files: _CaseFiles, own_helpers: list[Path]) -> Corpus:
+    helpers = with_own_helpers(shipped.helpers, own_helpers)
+    return _corpus(shipped.cases, _read(case_files, names_in(helpers)), helpers, shipped.setup)
 
 
-def _with_helpers(earlier: Mapping[str, str], helper_files: list[Path]) -> dict[str, str]:
-    helpers = dict(earlier)
-    for path in helper_files:
-        if path.stem in helpers:
-            raise UserError(f"{path}: there is a helper of that name already", "rename it")
-        helpers[path.stem] = files.read_text(path, files.MOST_TOML_BYTES)
-    return helpers
+def names_in(helpers: Mapping[str, Helper]) -> dict[str, frozenset[str]]:
+    return {name: cpp.names(helper.code) for name, helper in helpers.items()}
 
 
-def _names_in(helpers: Mapping[str, str]) -> dict[str, frozenset[str]]:
-    return {name: cpp.names(code) for name, code in helpers.items()}
+def _in_smaller_units(read: Mapping[Path, list[Case]]) -> Iterator[tuple[Path, list[Case]]]:
+    """Once a unit is full, the next file's cases start another."""
+    parts: dict[str, list[int]] = defaultdict(lambda: [0])
+    for path, cases in read.items():
+        for unit, count in Counter(case.unit for case in cases).items():
+            if 0 < parts[unit][-1] > _MOST_IN_A_UNIT - count:
+                parts[unit].append(0)
+            parts[unit][-1] += count
+        later = {unit: f"{unit}-{len(own)}" for unit, own in parts.items() if len(own) > 1}
+        yield path, [replace(case, unit=later.get(case.unit, case.unit)) for case in cases]
 
 
 def _read(
@@ -139,10 +147,10 @@ def _read(
 def _corpus(
     earlier: Mapping[str, Case],
     read: Mapping[Path, list[Case]],
-    helpers: dict[str, str],
+    helpers: dict[str, Helper],
     setup: dict[str, Case],
 ) -> Corpus:
-    helper_prints = {name: fingerprints.of_code(code) for name, code in helpers.items()}
+    helper_prints = {name: fingerprints.of_code(one.code) for name, one in helpers.items()}
     cases = dict(earlier)
     for path, own in read.items():
         for case in own:

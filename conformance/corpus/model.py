@@ -67,6 +67,10 @@ class Written(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     linked_as: Literal["objects", "static-library", "shared-library", "plugin"] = "objects"
     relocatable: bool = False
 
+    @property
+    def whole_code(self) -> str:
+        return f"{self.globals}\n{self.code}"
+
 
 class Place(Struct, frozen=True):
     """Where a case is written."""
@@ -74,7 +78,13 @@ class Place(Struct, frozen=True):
     path: str = ""
     line: int = 0
     lines: dict[str, int] = {}
-    """Those of its observations and calls, and the first of `globals` and of `code`."""
+    """Those of its observations and calls."""
+    origins: tuple[str, ...] = ()
+    """The `path:line` from which each line of its whole code came."""
+
+    def origin(self, line: int) -> str:
+        """For a line of the whole code, from 1. A generated case may have none."""
+        return self.origins[line - 1] if 0 < line <= len(self.origins) else self.of()
 
     def of(self, *names: str) -> str:
         """`path:line` of the first of these that has a line, or else of the case."""
@@ -140,10 +150,18 @@ class Case(Written, frozen=True, kw_only=True):
         return bool(self.env) or self.visible is not None or self.needs == "no-device"
 
 
+class Helper(Struct, frozen=True):
+    code: str
+    path: str
+    line: int = 1
+    includes: str = ""
+    """The system headers that its file includes."""
+
+
 class Corpus(Struct, frozen=True):
     cases: dict[str, Case]
-    helpers: dict[str, str]
-    """The C++ of each helper, by the name that it defines."""
+    helpers: dict[str, Helper]
+    """By the name that each defines."""
     digest: str
     setup: dict[str, Case]
     """What the harness asks of a shim before any case."""

@@ -15,7 +15,7 @@ from conformance.corpus.model import Case, Place, Written
 _SOURCE = "ROCm's headers, which declare it"
 _KERNEL = """__global__ void call(TrialSlot* memory) {{
   {}
-  sign_off(memory);
+  TrialSlot::sign_off(memory);
 }}
 """
 _NEVER_LAUNCHED = """__global__ void hold(TrialSlot* memory{}) {{
@@ -50,7 +50,7 @@ def _written(name: Name, overload: Overload) -> Written:
     signature = f"{name.name}({', '.join(overload.parameters)})"
     held = ""
     if not overload.returns:
-        does, statement = "uses it", f"keep(memory, sizeof({name.qualified}));"
+        does, statement = "uses it", f"TrialSlot::keep(memory, sizeof({name.qualified}));"
         signature = f"The type {name.name}"
     elif fits(name.name, rules().not_executed):
         does, statement = "stands beside one that calls it", ""
@@ -79,9 +79,9 @@ def _call(name: Name, overload: Overload) -> str:
     case_id = f"{name.name}/{overload.case_name}"
     forms = (one for key, one in rules().called_as.items() if fits(case_id, [key]))
     arguments = [
-        rules().made_by.get(type_, f"argument<{type_}>(memory, {position})")
+        rules().made_by.get(type_, f"TrialSlot::argument<{type_}>(memory, {position})")
         for position, type_ in enumerate(overload.parameters)
     ]
     form = next(forms, "{name}({all})")
     call = form.format(*arguments, name=name.qualified, all=", ".join(arguments))
-    return f"{call};" if overload.returns.endswith("void") else f"keep(memory, {call});"
+    return f"{call};" if overload.returns.endswith("void") else f"TrialSlot::keep(memory, {call});"

@@ -10,18 +10,17 @@ from msgspec.structs import replace
 from conformance import files
 from conformance.corpus import capabilities, conditions, cpp
 from conformance.corpus.derive import derive
-from conformance.corpus.families import MOST_FAMILY_MEMBERS, members
+from conformance.corpus.families import members
 from conformance.corpus.model import CASE_FORMAT, Bounds, Case, Written
 from conformance.corpus.places import case_texts
 from conformance.errors import UserError, suggestion
-
-__all__ = ["MOST_FAMILY_MEMBERS", "read_cases"]
 
 
 class _CaseFile(Struct, forbid_unknown_fields=True):
     case: list[dict[str, Any]]
     format: int = CASE_FORMAT
     own_unit: bool = False
+    table: dict[str, list[dict[str, Any]]] = {}
 
 
 def read_cases(
@@ -34,12 +33,12 @@ def read_cases(
     cases = []
     for number, (table, own) in enumerate(zip(document.case, texts, strict=True), start=1):
         place = f"{path}:{own.first_line}: case {table.get('name', number)!r:.80}"
-        for member in members({"function": path.stem} | table, place):
+        for member in members(table, path.stem, document.table, place):
             case = derive(
                 files.convert(member, Written, place), shown_as, document.own_unit, helpers
             )
             _check(case, place)
-            cases.append(replace(case, place=own.place(case.observes, case.calls)))
+            cases.append(replace(case, place=own.place(case)))
     return cases
 
 

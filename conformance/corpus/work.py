@@ -9,9 +9,9 @@ from conformance import files
 from conformance.api import snapshots
 from conformance.corpus import cpp
 from conformance.corpus.model import LAUNCH, SETUP, Case
-from conformance.data_files import CASES
+from conformance.data_files import TABLES
 
-WORK_FILE = CASES / SETUP / "work.toml"
+WORK_FILE = TABLES / "work.toml"
 
 
 class _Rules(Struct, frozen=True, forbid_unknown_fields=True):
@@ -27,7 +27,7 @@ def rests_on_work(case: Case, helpers: Mapping[str, frozenset[str]]) -> tuple[bo
     """Whether the whole case does, and which of its observations do."""
     if case.standalone:
         return False, []
-    rules, own = _rules(), cpp.names(f"{case.globals}\n{case.code}")
+    rules, own = _rules(), cpp.names(case.whole_code)
     names = own.union(*(helpers[name] for name in case.helpers))
     if cpp.matching(names, rules.throughout):
         return True, list(case.observes)

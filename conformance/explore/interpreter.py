@@ -5,8 +5,8 @@ from pathlib import PurePosixPath
 
 from conformance.build.model import Target
 from conformance.cache import digest
-from conformance.corpus import cpp
 from conformance.corpus.derive import derive
+from conformance.corpus.load import names_in
 from conformance.corpus.model import LAUNCH, Case, Corpus, Written
 from conformance.explore.operations import FOLDER, Operation, operations, support_for
 from conformance.explore.placeholders import DIRECTIONS, interpreted
@@ -55,7 +55,7 @@ def interpreter_for(target: Target, corpus: Corpus) -> Case:
 
 
 def as_case(written: Written, corpus: Corpus) -> Case:
-    helpers = {name: cpp.names(code) for name, code in corpus.helpers.items()}
+    helpers = names_in(corpus.helpers)
     return derive(written, PurePosixPath(UNIT, "programs"), own_unit=True, helpers=helpers)
 
 

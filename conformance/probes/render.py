@@ -9,13 +9,12 @@ from msgspec.structs import replace
 from conformance.api import snapshots
 from conformance.api.model import RTC_HEADER, Function
 from conformance.corpus.effects import LAST_ERROR_FUNCTIONS
-from conformance.corpus.model import Case
+from conformance.corpus.model import Case, Helper
 from conformance.data_files import PACKAGE
 from conformance.probes.alterations import alterations
 from conformance.probes.announce import announced
 from conformance.probes.comparisons import helper_with_values, with_values
 from conformance.probes.planting import with_wrong_result
-from conformance.probes.repro.program import program
 from conformance.templates import environment
 
 _TEMPLATES = environment(PACKAGE / "probes" / "templates")
@@ -23,7 +22,7 @@ _TEMPLATES = environment(PACKAGE / "probes" / "templates")
 
 def unit(
     cases: Sequence[Case],
-    helpers: Mapping[str, str],
+    helpers: Mapping[str, Helper],
     can_clear_errors: bool,
     can_peek: bool = False,
     altered: Sequence[Function] = (),
@@ -62,9 +61,6 @@ def macros(names: Iterable[str]) -> str:
 def links(calls: Iterable[tuple[Function, str]], has_rtc: bool) -> str:
     """Each function with the form of reference to make."""
     return _render("links.cpp.j2", calls=calls, has_rtc=has_rtc)
-
-
-reproducer = program
 
 
 def link_reproducer(function: Function, command: str) -> str:

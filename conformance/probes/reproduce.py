@@ -11,6 +11,7 @@ from conformance.corpus.model import Case, Corpus
 from conformance.errors import UserError, suggestion
 from conformance.probes import render
 from conformance.probes.parts import Recipe, recipe_of
+from conformance.probes.repro.program import program
 from conformance.results.model import Run, presence_id
 from conformance.text import one_line
 from conformance.toolchain.backends import backends_to_try
@@ -41,7 +42,7 @@ def reproducer(
         raise UserError(f"there is no case {case_id!r}", fix)
     case = corpus.cases[case_id]
     commands = [_compile(case, toolchain), *([] if case.standalone else _run(case, toolchain, run))]
-    return render.reproducer(case, corpus.helpers, commands)
+    return program(case, corpus.helpers, commands)
 
 
 def back_end_of(run: Run) -> dict[str, str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from conformance import files
-from conformance.data_files import CASES, PUBLISHED_RUNS
+from conformance.data_files import PUBLISHED_RUNS, TABLES
 
 
 class _File(Struct, forbid_unknown_fields=True):
@@ -14,5 +14,5 @@ class _File(Struct, forbid_unknown_fields=True):
 
 
 def reference_runs() -> list[Path]:
-    names = files.read_toml(CASES / "setup" / "references.toml", _File, 1).runs
+    names = files.read_toml(TABLES / "references.toml", _File, 1).runs
     return [PUBLISHED_RUNS / f"{name}.json" for name in names]

@@ -56,9 +56,7 @@ def result_of(case: Case, verdict: Verdict, **facts: Any) -> Result:
 
 
 def settled_result(case: Case, settled: Settled) -> Result:
-    part, offset = settled.faulty_line or ("", 0)
-    line = case.place.lines.get(part)
-    is_placed = settled.verdict not in HARMLESS
+    is_placed = settled.faulty_line and settled.verdict not in HARMLESS
     return result_of(
         case,
         settled.verdict,
@@ -68,7 +66,7 @@ def settled_result(case: Case, settled: Settled) -> Result:
         lacks=settled.lacks,
         missing_name=settled.missing_name,
         owed=settled.owed,
-        **({"location": f"{case.place.path}:{line + offset}"} if line and is_placed else {}),
+        **({"location": case.place.origin(settled.faulty_line)} if is_placed else {}),
     )
 
 

@@ -10,7 +10,7 @@ from conformance.api.model import STATUS_TYPES, Function
 from conformance.cache import Cache, digest, file_digest
 from conformance.corpus.conditions import memory_makers
 from conformance.corpus.model import LAUNCH
-from conformance.data_files import CASES, PACKAGE, SHIMS
+from conformance.data_files import PACKAGE, SHIMS, SNAPSHOTS, TABLES
 from conformance.errors import UserError
 from conformance.toolchain.definition import read_definition, shipped_names
 from conformance.toolchain.locate import host_compiler
@@ -31,8 +31,8 @@ _SHAPERS = [
     (_HERE, "sources/*"),
     (_HERE, "templates/*"),
     (PACKAGE, "api/*.py"),
-    (CASES, "api/*.json"),
-    (CASES, "setup/conditions.toml"),
+    (SNAPSHOTS, "*.json"),
+    (TABLES, "conditions.toml"),
     (SHIMS, "*.toml"),
 ]
 _IF_MISSING = {"hipError_t": "hipErrorNotSupported", "hiprtcResult": "HIPRTC_ERROR_INTERNAL_ERROR"}

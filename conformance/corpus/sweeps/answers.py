@@ -9,13 +9,13 @@ from msgspec import Struct
 
 from conformance import files
 from conformance.api.roles import PER_THREAD
-from conformance.corpus.model import SETUP, Case
+from conformance.corpus.model import Case
 from conformance.corpus.sweeps.mistakes import may_be_accepted
-from conformance.data_files import CASES
+from conformance.data_files import TABLES
 from conformance.results.model import Result
 from conformance.verdicts import Verdict
 
-ANSWERS_FILE = CASES / SETUP / "sweeps.toml"
+ANSWERS_FILE = TABLES / "sweeps.toml"
 STATUS = "status"
 """The name of a sweep's only observation."""
 REFUSED = "refused"

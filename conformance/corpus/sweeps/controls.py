@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from conformance.api import snapshots
 from conformance.api.model import STATUS_TYPES
 from conformance.corpus import cpp
+from conformance.corpus.calls import Call, arguments_of
 from conformance.corpus.model import Case
 from conformance.corpus.sweeps.answers import SUCCESSES
 
@@ -19,14 +20,9 @@ _LAMBDA = re.compile(r"\[[&=]?\]")
 
 @dataclass(frozen=True)
 class Control:
-    """A case, cut open at the first call of its function, and without its observations."""
-
     case: Case
-    globals: str
-    before: str
-    arguments: tuple[str, ...]
-    rest: str
-    """From the valid call on."""
+    call: Call
+    """The case, cut open at the first call of its function, and without its observations."""
 
 
 def controls(cases: Iterable[Case], chosen: Mapping[str, str]) -> dict[str, Control]:
@@ -67,25 +63,25 @@ def _cut_open(case: Case) -> Control | None:
     name, opening, closing = own[0]
     start = _BEFORE_THE_CALL.search(case.code, 0, name.start())
     end = _AFTER_THE_CALL.match(case.code, closing.end())
-    arguments = cpp.arguments(case.code, opening.end(), closing.start())
-    if not start or not end or not all(arguments):
+    arguments = arguments_of(case.function, case.code, opening.end(), closing.start())
+    if not start or not end or not arguments:
         return None
     if start[2] and case.expect[start[2]] not in SUCCESSES.values():
         return None
     before = case.code[: start.start(1)]
-    may_be_in_a_lambda = _LAMBDA.search(before) and not cpp.is_balanced(before)
-    if may_be_in_a_lambda or len(arguments) != len(snapshots.functions()[name[0]].parameters):
+    if _LAMBDA.search(before) and not cpp.is_balanced(before):
         return None
-    call = case.code[name.start() : closing.end()]
+    code = case.code[name.start() : closing.end()]
     is_kept = start[1].endswith("=")
-    statement = f"{start[1]} {call};" if is_kept else f"REQUIRE({call});"
-    return Control(
-        case,
-        _unobserved(case.globals),
-        _unobserved(before),
-        tuple(case.code[tokens[0].start() : tokens[-1].end()] for tokens in arguments),
-        statement + _unobserved(case.code[end.end() :]),
+    statement = f"{start[1]} {code};" if is_kept else f"REQUIRE({code});"
+    call = Call(
+        function=case.function,
+        globals=_unobserved(case.globals),
+        setup=_unobserved(before),
+        arguments=arguments,
+        rest=statement + _unobserved(case.code[end.end() :]),
     )
+    return Control(case, call)
 
 
 def _unobserved(code: str) -> str:

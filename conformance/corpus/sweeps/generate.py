@@ -9,6 +9,7 @@ from conformance.api import roles, snapshots
 from conformance.corpus.derive import derive
 from conformance.corpus.effects import LAST_ERROR_FUNCTIONS
 from conformance.corpus.model import Bounds, Case, Expectation, Place, Written
+from conformance.corpus.places import moved
 from conformance.corpus.sweeps.answers import REFUSED, STATUS, SUCCESSES, Answers
 from conformance.corpus.sweeps.controls import Control, controls
 from conformance.corpus.sweeps.mistakes import Mistake, mistakes
@@ -28,12 +29,14 @@ def sweeps(
         function, place = snapshots.functions()[name], control.case.place
         file = PurePosixPath(f"sweeps-{function.area.replace(' ', '-')}", name)
         calls = {key: line for key, line in place.lines.items() if key in control.case.calls}
-        for mistake in mistakes(function, control.arguments):
+        for mistake in mistakes(function, control.call.arguments):
             case = derive(_case(control, mistake, answers), file, False, helpers)
+            line = calls.get(name, place.line)
+            origins = moved(case.whole_code, control.case, f"{place.path}:{line}")
             yield replace(
                 case,
                 unit="sweeps-kernels" if case.has_kernels else case.unit,
-                place=Place(place.path, calls.get(name, place.line), calls),
+                place=Place(place.path, line, calls, tuple(origins)),
                 control=control.case.name,
             )
 
@@ -56,7 +59,7 @@ def _case(control: Control, mistake: Mistake, answers: Answers) -> Written:
         basis="consensus" if answer else "unspecified",
         source=source if answer else _UNSETTLED,
         code=_code(control, mistake, None if must_refuse else success),
-        globals=control.globals,
+        globals=control.call.globals,
         expect={STATUS: expected} if answer else {},
         since=base.since,
         headers=base.headers,
@@ -72,9 +75,7 @@ def _case(control: Control, mistake: Mistake, answers: Answers) -> Written:
 
 def _code(control: Control, mistake: Mistake, ends_on: str | None) -> str:
     """A bad call that is accepted may have done the valid one's work, so the case ends there."""
-    function, bad = control.case.function, list(control.arguments)
-    bad[mistake.position] = mistake.argument
-    bad_call = f"{function}({', '.join(bad)})"
+    bad_call = control.call.given(mistake.parameter, mistake.argument).code
     if ends_on:
         lines = [
             f"const auto answer_to_mistake = {bad_call};",
@@ -85,4 +86,4 @@ def _code(control: Control, mistake: Mistake, ends_on: str | None) -> str:
         lines = [f"OBSERVE({STATUS}, {bad_call});"]
     if not LAST_ERROR_FUNCTIONS.isdisjoint(control.case.calls):
         lines.append("(void)hipGetLastError();")
-    return control.before + "\n".join([*lines, control.rest])
+    return control.call.setup + "\n".join([*lines, control.call.rest])

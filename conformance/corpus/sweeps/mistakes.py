@@ -1,6 +1,6 @@
 """The bad arguments that a function's signature suggests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -27,19 +27,20 @@ _KINDS = {
 @dataclass(frozen=True)
 class Mistake:
     position: int
+    parameter: str
     name: str
     words: str
     argument: str
     """The C++ that takes the place of the valid argument."""
 
 
-def mistakes(function: Function, valid: Sequence[str]) -> Iterator[Mistake]:
+def mistakes(function: Function, valid: Mapping[str, str]) -> Iterator[Mistake]:
     """`valid` has the arguments of a call that succeeds."""
     for position, parameter in enumerate(function.parameters):
-        if found := _mistake(parameter, valid[position]):
+        if found := _mistake(parameter, valid[parameter.name]):
             kind, words, argument = found
             name = parameter.name
-            yield Mistake(position, f"{kind}-{name}", words.format(name), argument)
+            yield Mistake(position, name, f"{kind}-{name}", words.format(name), argument)
 
 
 def may_be_accepted(name: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from conformance.corpus import cpp
-from conformance.corpus.model import Case
+from conformance.corpus.model import Case, Helper
 from conformance.data_files import PACKAGE
 from conformance.probes.comparisons import helper_with_values, with_values
 from conformance.probes.repro.conditions import expected_of
@@ -15,15 +15,16 @@ _LEAST_SECONDS = 60
 _OF_THE_SHORT_FORM = {"compared", "term", "Zero", "peer_arguments", "peer_gone"}
 
 
-def program(case: Case, helpers: Mapping[str, str], commands: Sequence[str]) -> str:
+def program(case: Case, helpers: Mapping[str, Helper], commands: Sequence[str]) -> str:
     own = f"{with_values(case.globals)}\n{with_values(case.code)}"
-    used = pruned([helper_with_values(helpers[name]) for name in case.helpers], own)
+    used = pruned([helper_with_values(helpers[name].code) for name in case.helpers], own)
     code = "\n".join([own, *used])
     names, expected = cpp.names(code), expected_of(case)
     template = environment(PACKAGE / "probes" / "templates").get_template("repro.cpp.j2")
     return template.render(
         case=case,
         commands=commands,
+        includes=dict.fromkeys(helpers[name].includes for name in case.helpers),
         helpers=[text for text in used if text],
         names=names,
         values=_values_header(code),

@@ -7,10 +7,7 @@ from dataclasses import dataclass
 from conformance.corpus import cpp
 
 _RECORDS = ("class", "struct")
-_ACCESS = ("public", "protected", "private")
 _ATTRIBUTES = ("__attribute__", "__launch_bounds__", "alignas", "decltype")
-_DEPTHS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
-_DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*\n", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -33,8 +30,8 @@ def pruned(libraries: Sequence[str], program: str) -> list[str]:
 
 def _pieces(code: str, record: str = "") -> Iterator[_Piece]:
     around = frozenset([record] if record else [])
-    for text in _declarations(code):
-        tokens = _after_template(cpp.tokens(text))
+    for text in cpp.declarations(code):
+        tokens = cpp.after_template(cpp.tokens(text))
         words = [token[0] for token in tokens]
         # Blank lines between members only make a report longer.
         text = re.sub(r"\A\n+", "\n", text) if record else text
@@ -51,29 +48,6 @@ def _pieces(code: str, record: str = "") -> Iterator[_Piece]:
             # A range-based loop, or a container, calls these without naming them.
             is_implied = record and name in ("begin", "end")
             yield _Piece(text, around | {name} if name and not is_implied else around)
-
-
-def _declarations(code: str) -> Iterator[str]:
-    """Each with the comments before it. Together they are the whole text."""
-    tokens = cpp.tokens(_DIRECTIVE.sub(lambda found: " " * len(found[0]), code))
-    start = depth = 0
-    for token, after in zip(tokens, [*(one[0] for one in tokens[1:]), ""], strict=False):
-        depth += _DEPTHS.get(token[0], 0)
-        is_label = token[0] == ":" and code[: token.start()].endswith(_ACCESS)
-        ends_body = token[0] == "}" and after not in (";", ",", "{", "(", ".")
-        if depth == 0 and (token[0] == ";" or is_label or ends_body):
-            yield code[start : token.end()]
-            start = token.end()
-    yield code[start:]
-
-
-def _after_template(tokens: Sequence[re.Match[str]]) -> Sequence[re.Match[str]]:
-    depth = 0
-    for at, token in enumerate(tokens if tokens and tokens[0][0] == "template" else ()):
-        depth += (token[0] == "<") - (token[0] == ">")
-        if token[0] == ">" and depth == 0:
-            return tokens[at + 1 :]
-    return tokens
 
 
 def _function_name(words: Sequence[str]) -> str:

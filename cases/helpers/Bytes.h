@@ -1,1 +1,0 @@
-using Bytes = std::vector<unsigned char>;

@@ -1,4 +1,0 @@
-#include <complex>
-
-template <typename T>
-using ComplexOf = std::complex<T>;

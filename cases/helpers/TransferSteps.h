@@ -1,1 +1,0 @@
-using TransferSteps = std::vector<TransferStep>;

@@ -1,0 +1,50 @@
+// A trial of an atomic operation.
+#pragma once
+
+#include <map>
+
+#include "buffers.h"
+
+// Runs an atomic operation with 128 threads: first each on its own cell, then all on one.
+template <typename T>
+struct AtomicTrial {
+  using Step = T (*)(T value, T operand);
+
+  // The kernel takes (T* cells, const T* operands, T* old, int stride).
+  template <typename Kernel>
+  AtomicTrial(Kernel kernel, Step step, int blocks) {
+    for (int i = 0; i < 128; ++i) {
+      first.push_back(i % 4 ? value_at(i * 29) : T(5));
+      operands.push_back(i % 9 ? value_at(i * 37 + 11) : first[i]);
+      expected.push_back(step(first[i], operands[i]));
+    }
+    DeviceBuffer cells(first), in(operands), old(in.size());
+    const auto launch = [&](int stride) {
+      hipLaunchKernelGGL(kernel, dim3(blocks), dim3(128 / blocks), 0, nullptr, cells.data<T>(),
+                         in.data<const T>(), old.data<T>(), stride);
+    };
+    launch(1);
+    stored = cells.read<T>();
+    returned = old.read<T>();
+
+    cells.write(first);
+    launch(0);
+    // If they took turns, each value was left as often as it was found.
+    std::map<T, int> surplus{{first[0], 1}};
+    --surplus[cells.read<T>()[0]];
+    const std::vector<T> found = old.read<T>();
+    for (int i = 0; i < 128; ++i) --surplus[found[i]], ++surplus[step(found[i], operands[i])];
+    for (const auto& value : surplus) took_turns &= value.second == 0;
+  }
+
+  std::vector<T> first, operands, expected, stored, returned;
+  bool took_turns = true;
+
+ private:
+  // Of both signs, and beyond 32 bits for a wide type. Sums of them are exact.
+  static T value_at(int i) {
+    const long long scale = sizeof(T) == 8 ? (1LL << 33) + 1 : 3;
+    const T whole = static_cast<T>((i % 128 - 50) * scale);
+    return std::is_floating_point_v<T> ? whole / 4 : whole;
+  }
+};

@@ -1,6 +1,0 @@
-inline hipResourceDesc resource_of(hipArray_t array) {
-  hipResourceDesc resource{};
-  resource.resType = hipResourceTypeArray;
-  resource.res.array.array = array;
-  return resource;
-}

@@ -1,1 +1,0 @@
-__global__ void store_value(int* out, int value) { out[blockIdx.x] = value; }
