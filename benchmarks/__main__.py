@@ -4,10 +4,9 @@ import os
 import statistics
 import sys
 import tempfile
+from argparse import ArgumentParser
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from benchmarks.compiling import seconds_by_unit
 from benchmarks.copies import write_copies
@@ -15,23 +14,16 @@ from benchmarks.measure import Measured, caches_in, measure, seconds_of
 from benchmarks.page import page_of, seconds_to_open_and_search
 from benchmarks.plain import plain_way
 from benchmarks.planted import first_finding, planted_faults, planting_library
-from conformance.cache import Cache
-from conformance.cli._shared import Shim, ShimRoot, ShimVersion
 from conformance.corpus.load import load_corpus
-from conformance.options import CORES, Options
 from conformance.results.runfile import read_run
-from conformance.session import open_builder
+from conformance.run.flags import Flags, declare, of_a_run, value
+from conformance.run.options import CORES, Options
+from conformance.run.session import open_builder
+from conformance.support.cache import Cache
 
-app = typer.Typer(add_completion=False, no_args_is_help=True)
 
-
-@app.command()
 def shim(
-    shim: Shim,
-    shim_root: ShimRoot = None,
-    shim_version: ShimVersion = "",
-    sample: int = 40,
-    keep: Annotated[Path | None, typer.Option(help="A new folder for the runs and caches.")] = None,
+    shim: str, shim_root: Path | None, shim_version: str, sample: int, keep: Path | None
 ) -> None:
     """The full corpus, cold and warm, against the plain way."""
     chosen = [f"--shim={shim}", f"--shim-version={shim_version}"]
@@ -55,8 +47,7 @@ def shim(
     _report("warm, with its baseline", warm, f"{plain.seconds / warm.seconds:.1f} times faster")
 
 
-@app.command()
-def units(shim: Shim, shim_root: ShimRoot = None, top: int = 5) -> None:
+def units(shim: str, shim_root: Path | None, top: int) -> None:
     """The units that take the largest shares of a cold build."""
     corpus, options = load_corpus(cache=Cache()), Options(shim=shim, shim_root=shim_root)
     with tempfile.TemporaryDirectory() as name:
@@ -68,7 +59,6 @@ def units(shim: Shim, shim_root: ShimRoot = None, top: int = 5) -> None:
         print(f"{unit}: {seconds[unit]:.0f} s ({seconds[unit] / total:.1%})")
 
 
-@app.command()
 def bundle(folder: Path) -> None:
     """A bundle in batches, against --isolate."""
     with tempfile.TemporaryDirectory() as name:
@@ -84,7 +74,6 @@ def bundle(folder: Path) -> None:
     print(f"{len(differing)} verdicts differ", *differing)
 
 
-@app.command()
 def harness() -> None:
     """The harness's own cost, on the builtin shim: one case, and ten times the corpus."""
     run = ["run", "--shim=builtin", "--results=run.json", "--junitxml=junit.xml"]
@@ -109,8 +98,7 @@ def harness() -> None:
     print(f"one case: {single:.2f} s, {single / empty:.1f} times an empty pytest ({empty:.2f} s)")
 
 
-@app.command()
-def trace(program: list[str], repeat: int = 5) -> None:
+def trace(program: list[str], repeat: int) -> None:
     """A program alone and under `trace`, in turns. Put -- before it."""
     with tempfile.TemporaryDirectory() as name:
         tracer = [sys.executable, "-m", "conformance", "trace", f"--out={name}/p.toml", "--"]
@@ -120,8 +108,7 @@ def trace(program: list[str], repeat: int = 5) -> None:
     print(f"alone: {alone:.2f} s; traced: {traced:.2f} s ({traced / alone - 1:+.1%})")
 
 
-@app.command()
-def planted(seed: int = 1, seconds: int = 60) -> None:
+def planted(seed: int, seconds: int) -> None:
     """How soon `explore` finds each fault that is planted over the builtin model."""
     with tempfile.TemporaryDirectory() as name:
         library = planting_library(Path(name))
@@ -130,8 +117,7 @@ def planted(seed: int = 1, seconds: int = 60) -> None:
             print(f"{fault}: {taken:.0f} s: {line or 'not found'}", flush=True)
 
 
-@app.command()
-def page(runs: int = 12) -> None:
+def page(runs: int) -> None:
     """The page in headless Chromium: to its first rows, and to those of a first search."""
     with tempfile.TemporaryDirectory() as name:
         path = page_of(runs, Path(name))
@@ -146,4 +132,27 @@ def _report(what: str, found: Measured, remark: str = "") -> None:
     print(f"{what}: {facts}", *([f"({remark})"] if remark else []))
 
 
-app()
+def _number(usual: int) -> dict[str, object]:
+    return value("N", "default: %(default)s", int, usual)
+
+
+_SHIM = {"--shim": value("NAME|FILE", "the shim", required=True), **of_a_run("--shim-root")}
+_KEEP = {"--keep": value("DIR", "a new folder for the runs and caches", Path)}
+_BENCHMARKS: dict[Callable[..., None], Flags] = {
+    shim: {**_SHIM, **of_a_run("--shim-version"), "--sample": _number(40), **_KEEP},
+    units: {**_SHIM, "--top": _number(5)},
+    bundle: {"folder": value("DIR", "the bundle", Path)},
+    harness: {},
+    trace: {"program": value("WORD", "its command", nargs="+"), "--repeat": _number(5)},
+    planted: {"--seed": _number(1), "--seconds": _number(60)},
+    page: {"--runs": _number(12)},
+}
+
+parser = ArgumentParser("python -m benchmarks")
+choices = parser.add_subparsers(required=True)
+for benchmark, flags in _BENCHMARKS.items():
+    own = choices.add_parser(benchmark.__name__, help=benchmark.__doc__)
+    declare(own.add_argument, flags)
+    own.set_defaults(benchmark=benchmark)
+given = vars(parser.parse_args())
+given.pop("benchmark")(**given)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from conformance.corpus.model import Corpus
-from conformance.data_files import CASES
+from conformance.support.data_files import CASES
 
 
 def write_copies(corpus: Corpus, folder: Path, times: int) -> None:

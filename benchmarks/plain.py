@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from conformance.build.builder import Builder
-from conformance.options import Options
-from conformance.session import open_session
+from conformance.run.options import Options
+from conformance.run.session import open_session
 
 _SEED = 7
 

@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from conformance.cache import Cache
+from conformance.support.cache import Cache
 from conformance.toolchain.discover import discover
 
 _SOURCE = Path(__file__).with_name("planted_faults.cpp")

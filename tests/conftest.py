@@ -4,8 +4,8 @@ import signal
 import hypothesis
 import pytest
 
-from conformance.cache import Cache
 from conformance.corpus.load import load_corpus
+from conformance.support.cache import Cache
 from tests.harness import Harness
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

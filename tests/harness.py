@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from conformance.records.model import Result, Run, Shim, Suite
+from conformance.records.verdicts import Verdict
 from conformance.report.outputs import junit_files, read_runs, report_files
 from conformance.results.gate import Gate
-from conformance.results.model import Result, Run, Shim, Suite
 from conformance.results.runfile import read_run, write_run
-from conformance.verdicts import Verdict
 
 ROOT = Path(__file__).parent.parent
 STACKS = ROOT / ".stacks"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from conformance.run.attempts import Place, Tried, conclusion, next_place
+from conformance.run.execution.attempts import Place, Tried, conclusion, next_place
 from tests.harness import result
 
 ANSWERS = {

@@ -5,13 +5,13 @@ import os
 
 import pytest
 
-from conformance import files
-from conformance.check.profile import read_profile
-from conformance.errors import UserError
+from conformance.profiles.profile import read_profile
+from conformance.records.model import Suite
 from conformance.results.load import load_run
 from conformance.results.merge import merge
-from conformance.results.model import Suite
 from conformance.results.runfile import format_run
+from conformance.support import files
+from conformance.support.errors import UserError
 from tests.harness import limited_to, result, run_of
 
 RUN = format_run(run_of(result("f/a")))

@@ -1,51 +1,13 @@
-"""A `consensus` is a claim about the two references, so their published runs must bear it out."""
+"""A `consensus` is a claim about the two references, and a lack is charged where it lies."""
 
 import pytest
 from msgspec.structs import replace
 
 from conformance.build.model import Survey
 from conformance.build.ruled_out import after_failing
-from conformance.data_files import BASELINES
-from conformance.history.review import review
-from conformance.results.baseline import read_baseline
-from conformance.results.load import load_run
-from conformance.results.references import reference_runs
-from conformance.results.triage import not_the_shims
-from conformance.verdicts import ABSENT, Verdict
+from conformance.results.references import Answer, unproven
 
-NOT_RUN = ABSENT | {Verdict.SKIPPED, Verdict.BLOCKED}
-PASSES, CANNOT_RUN, DIFFERS, UNMEASURED = "passes", "cannot run", "differs", "no current result"
-
-
-def answers(run, elsewhere):
-    """What a reference says of each case. A fault of its emulator says nothing."""
-
-    def answer(result):
-        if result.verdict is Verdict.PASS or (result.passes_or_stalls and result.id in elsewhere):
-            return PASSES
-        return CANNOT_RUN if result.verdict in NOT_RUN or result.id in elsewhere else DIFFERS
-
-    return {result.id: answer(result) for result in run.results}
-
-
-def unproven(cases, references):
-    """The `consensus` cases that the references do not bear out, with what each one says."""
-    found = {}
-    for case in (case for case in cases if case.basis == "consensus"):
-        said = [reference.get(case.id, UNMEASURED) for reference in references]
-        is_stood_in_for = set(said) == {PASSES, CANNOT_RUN} and "stand-in" in case.source
-        if set(said) != {PASSES} and not is_stood_in_for:
-            found[case.id] = said
-    return found
-
-
-def test_each_consensus_has_two_passes_or_one_and_a_stand_in(corpus):
-    references = []
-    for path in reference_runs():
-        run = review(load_run(path), corpus).current
-        elsewhere = not_the_shims(run, read_baseline(BASELINES / f"{path.stem}.toml"))
-        references.append(answers(run, elsewhere))
-    assert unproven(corpus.cases.values(), references) == {}
+PASSES, CANNOT_RUN, DIFFERS, UNMEASURED = Answer
 
 
 @pytest.mark.parametrize(

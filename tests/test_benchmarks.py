@@ -1,8 +1,8 @@
 from msgspec.structs import replace
 
 from benchmarks.copies import write_copies
-from conformance.cache import Cache
 from conformance.corpus.load import load_corpus
+from conformance.support.cache import Cache
 
 
 def test_copies_of_written_cases_stand_for_the_generated_ones_too(corpus, tmp_path):

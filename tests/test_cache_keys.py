@@ -2,7 +2,7 @@ import compileall
 import shutil
 
 from conformance.build.compiler import shaping_digests
-from conformance.data_files import PACKAGE
+from conformance.support.data_files import PACKAGE
 
 
 def test_bytecode_keeps_the_cache_and_an_edited_header_does_not(tmp_path):

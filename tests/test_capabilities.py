@@ -3,9 +3,9 @@
 import pytest
 
 from conformance.api import snapshots
-from conformance.check.assess import assess
-from conformance.check.profile import Profile, usage_of
 from conformance.corpus import capabilities
+from conformance.profiles.assess import assess
+from conformance.profiles.profile import Profile, usage_of
 from conformance.results.load import load_run
 from tests.harness import report_of
 

@@ -3,11 +3,17 @@ import subprocess
 
 import pytest
 
-from conformance.check.assess import assess
-from conformance.check.profile import Profile, check_names, read_profile, shipped_profiles, usage_of
-from conformance.check.scan import scan
-from conformance.data_files import PUBLISHED_RUNS
-from conformance.selection import everything
+from conformance.profiles.assess import assess
+from conformance.profiles.profile import (
+    Profile,
+    check_names,
+    read_profile,
+    shipped_profiles,
+    usage_of,
+)
+from conformance.run.selection import everything
+from conformance.support.data_files import PUBLISHED_RUNS
+from conformance.tools.check.scan import scan
 from tests.harness import result, run_of
 
 CHIPSTAR = PUBLISHED_RUNS / "chipstar-pocl.json"

@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from conformance.check.assess import assess
-from conformance.check.combine import combined
-from conformance.check.guards import truth
-from conformance.check.profile import Profile, format_profile, read_profile, usage_of
-from conformance.check.scan import scan
-from conformance.results.model import Shim
-from conformance.results.triage import Elsewhere
+from conformance.profiles.assess import assess
+from conformance.profiles.guards import truth
+from conformance.profiles.profile import Profile, format_profile, read_profile, usage_of
+from conformance.records.model import Shim
+from conformance.results.attribution import Elsewhere
+from conformance.tools.check.combine import combined
+from conformance.tools.check.scan import scan
 from tests.harness import result, run_of
 
 BLOCKED, AT_RISK, CLEAR = "blocked", "at risk", "no known obstacle"

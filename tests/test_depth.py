@@ -5,9 +5,9 @@ from msgspec.structs import replace
 
 from conformance.api import snapshots
 from conformance.api.owed import listed_reason
-from conformance.depth.record import Depth, Tried, covered, joined, published_depths, read_depth
 from conformance.probes.alterations import alterations
-from conformance.results.model import Shim
+from conformance.records.model import Shim
+from conformance.results.depth import Depth, Tried, covered, joined, published_depths, read_depth
 
 pytestmark = pytest.mark.slow
 

@@ -5,11 +5,11 @@ import pytest
 from conformance.api.device import snapshots
 from conformance.api.device.model import is_device_area
 from conformance.corpus.departures import shipped_departures
-from conformance.data_files import PUBLISHED_RUNS
-from conformance.history.review import review
 from conformance.results.load import load_run
 from conformance.results.references import reference_runs
+from conformance.results.review import review
 from conformance.results.score import confirmed_cases
+from conformance.support.data_files import PUBLISHED_RUNS
 
 
 def overloads(name):

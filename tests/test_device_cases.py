@@ -2,7 +2,7 @@
 
 import pytest
 
-from conformance.history.review import review
+from conformance.results.review import review
 from tests.harness import ROOT, Harness, report_of
 
 pytestmark = pytest.mark.slow

@@ -1,11 +1,11 @@
 """The page of the cases to which the two references answer differently."""
 
+from conformance.records.model import Shim
+from conformance.records.verdicts import Verdict
 from conformance.report.differences import differences
 from conformance.report.table import build_table
 from conformance.results.baseline import Baseline
-from conformance.results.model import Shim
 from conformance.results.references import reference_runs
-from conformance.verdicts import Verdict
 from tests.harness import report_of, result, run_of
 
 

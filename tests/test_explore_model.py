@@ -3,13 +3,13 @@
 import pytest
 from hypothesis import given, settings, strategies
 
-from conformance.explore.model import Model
-from conformance.explore.operations import operations
-from conformance.explore.plan import planned
-from conformance.explore.program import Call
-from conformance.explore.repertoire import Ban, Repertoire, bans_for
-from conformance.explore.timeline import Invalid
-from conformance.explore.wishes import WISH_BYTES, granted
+from conformance.tools.explore.model import Model
+from conformance.tools.explore.operations import operations
+from conformance.tools.explore.plan import planned
+from conformance.tools.explore.program import Call
+from conformance.tools.explore.repertoire import Ban, Repertoire, bans_for
+from conformance.tools.explore.timeline import Invalid
+from conformance.tools.explore.wishes import WISH_BYTES, granted
 
 EVERYTHING = Repertoire(frozenset(operations()), devices=2)
 DEVICE, PINNED, PAGEABLE, BLOCKING, APART, OTHER, EVENT = range(2, 9)

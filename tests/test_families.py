@@ -3,7 +3,7 @@
 import pytest
 
 from conformance.corpus.families import members
-from conformance.errors import UserError
+from conformance.support.errors import UserError
 
 
 def family(**table):

@@ -6,12 +6,12 @@ import xml.etree.ElementTree as ElementTree
 import pytest
 from msgspec.structs import replace
 
+from conformance.records.model import Suite
 from conformance.results.baseline import read_baseline
 from conformance.results.baseline_update import write_baseline
 from conformance.results.diff import diff
 from conformance.results.gate import Gate
 from conformance.results.load import load_run
-from conformance.results.model import Suite
 from tests.harness import ROOT, gate, result, run_of
 
 RELEASED = ROOT / "tests/data/release-0.1.0"

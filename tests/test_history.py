@@ -6,17 +6,17 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
-from conformance import selection
-from conformance.cache import Cache
 from conformance.corpus import fingerprints
 from conformance.corpus.load import load_corpus
-from conformance.history.review import review
+from conformance.records.listing import releases
+from conformance.records.verdicts import Verdict
 from conformance.report.table import build_table
 from conformance.results.baseline import Baseline
-from conformance.results.listing import releases
 from conformance.results.load import load_run, published_runs
+from conformance.results.review import review
 from conformance.results.score import confirmed_cases, score
-from conformance.verdicts import Verdict
+from conformance.run import selection
+from conformance.support.cache import Cache
 from tests.harness import WHOLE_RUN_OF_0_1_0
 
 CASE = """name = "own/{name}"

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from conformance import processes
 from conformance.build import standalone
 from conformance.build.compiler import Compiler
-from conformance.cache import Cache
-from conformance.errors import UserError
-from conformance.options import Options
-from conformance.session import open_builder
+from conformance.run.options import Options
+from conformance.run.session import open_builder
+from conformance.support import processes
+from conformance.support.cache import Cache
+from conformance.support.errors import UserError
 from conformance.toolchain.discover import discover
 from tests.harness import Harness, require
 

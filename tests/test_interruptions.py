@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from conformance.cache import Cache
-from conformance.errors import UserError
 from conformance.results.journal import journal_path
 from conformance.results.load import load_run
 from conformance.results.score import score
+from conformance.support.cache import Cache
+from conformance.support.errors import UserError
 from tests.harness import eventually
 
 pytestmark = pytest.mark.slow

@@ -7,10 +7,10 @@ import pytest
 
 from conformance.corpus.derive import derive
 from conformance.corpus.model import Written
+from conformance.judge import stored
+from conformance.judge.judge import Judge
+from conformance.judge.trace import Trace
 from conformance.results.score import standings
-from conformance.run import stored
-from conformance.run.judge import Judge
-from conformance.run.trace import Trace
 from tests.harness import run_of
 
 CODES = {

@@ -6,11 +6,11 @@ import time
 
 import pytest
 
-from conformance import processes
 from conformance.build.compiler import Compiler
-from conformance.cache import Cache
-from conformance.errors import UserError
 from conformance.results.runfile import read_run
+from conformance.support import processes
+from conformance.support.cache import Cache
+from conformance.support.errors import UserError
 from conformance.toolchain.discover import discover
 from tests.harness import eventually, limited_to
 
@@ -178,7 +178,9 @@ def test_a_suspension_fails_neither_a_time_limit_nor_a_wait_of_the_case(harness)
 
 def test_a_suspension_does_not_use_up_the_time_of_a_tool(harness):
     tool = harness.script("tool", "echo $$ > begun; until [ -e go ]; do sleep 0.01; done")
-    code = f"from conformance.processes import run; print(run(['{tool}'], seconds=2).status)"
+    code = (
+        f"from conformance.support.processes import run; print(run(['{tool}'], seconds=2).status)"
+    )
     job = harness.start(code, program=["-c"])
     suspend(2.5, job.pid, process_id_in(harness.folder / "begun"))
     time.sleep(0.2)

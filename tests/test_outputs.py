@@ -9,15 +9,15 @@ import xml.etree.ElementTree as ElementTree
 import pytest
 from msgspec.structs import replace
 
-from conformance.check.scan import scan
-from conformance.errors import UserError
-from conformance.recording import Recording
+from conformance.records.model import Settings
 from conformance.results.gate import Gate
 from conformance.results.journal import interrupted_run, journal_path
 from conformance.results.load import load_run
 from conformance.results.merge import merge
-from conformance.results.model import Settings
 from conformance.results.runfile import format_run
+from conformance.run.recording import Recording
+from conformance.support.errors import UserError
+from conformance.tools.check.scan import scan
 from tests.harness import ROOT, eventually, result, run_of
 
 QUICK = "--case=hipInit/links"

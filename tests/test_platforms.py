@@ -9,9 +9,9 @@ import sys
 
 import pytest
 
-from conformance.cache import Cache
-from conformance.errors import UserError
-from conformance.run.slots import device_slot
+from conformance.run.execution.slots import device_slot
+from conformance.support.cache import Cache
+from conformance.support.errors import UserError
 from tests.harness import ROOT, result, run_of
 
 pytestmark = pytest.mark.slow

@@ -2,13 +2,13 @@
 
 import pytest
 
+from conformance.records.model import Attempt, Difference, Event, Shim
+from conformance.records.verdicts import Verdict
 from conformance.results import privacy
 from conformance.results.baseline import read_baseline
 from conformance.results.baseline_update import write_baseline
 from conformance.results.diff import diff
-from conformance.results.model import Attempt, Difference, Event, Shim
 from conformance.results.runfile import format_run
-from conformance.verdicts import Verdict
 from tests.harness import gate, result, run_of
 
 

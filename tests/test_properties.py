@@ -11,9 +11,11 @@ import tomlkit
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from conformance.check.profile import read_profile
 from conformance.corpus.read import read_cases
-from conformance.errors import UserError
+from conformance.judge.trace import Trace
+from conformance.probes.protocol import MOST_OUTPUT, RecordReader
+from conformance.profiles.profile import read_profile
+from conformance.records.verdicts import FAULTS, Verdict
 from conformance.results.baseline import read_baseline
 from conformance.results.baseline_update import write_baseline
 from conformance.results.gate import Gate
@@ -21,10 +23,8 @@ from conformance.results.junit import format_junit
 from conformance.results.load import load_run
 from conformance.results.merge import merge
 from conformance.results.runfile import format_run
-from conformance.run.protocol import MOST_OUTPUT, RecordReader
-from conformance.run.trace import Trace
+from conformance.support.errors import UserError
 from conformance.toolchain.definition import read_definition
-from conformance.verdicts import FAULTS, Verdict
 from tests.harness import gate, result, run_of
 
 words = st.text("abcdef0123456789-", min_size=1, max_size=8)

@@ -10,10 +10,10 @@ import pytest
 from conformance.api import snapshots
 from conformance.api.device.parse import declarations, names_of
 from conformance.api.model import parse_version
-from conformance.cache import Cache
-from conformance.data_files import SNAPSHOTS
-from conformance.options import Options
-from conformance.session import open_builder
+from conformance.run.options import Options
+from conformance.run.session import open_builder
+from conformance.support.cache import Cache
+from conformance.support.data_files import SNAPSHOTS
 from tests.harness import STACKS, require
 
 pytestmark = pytest.mark.slow

@@ -5,12 +5,12 @@ import shutil
 
 import msgspec
 
-from conformance.check.profile import read_profile
-from conformance.history.review import review
+from conformance.profiles.profile import read_profile
+from conformance.records.listing import releases
 from conformance.results.baseline import read_baseline
 from conformance.results.journal import interrupted_run
-from conformance.results.listing import releases
 from conformance.results.load import load_run
+from conformance.results.review import review
 from tests.harness import ROOT
 
 FILES = ROOT / "tests/data/release-0.1.0"

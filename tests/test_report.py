@@ -7,17 +7,17 @@ import xml.etree.ElementTree as ElementTree
 import pytest
 
 from conformance.api import snapshots
-from conformance.data_files import BASELINES, PUBLISHED_RUNS
-from conformance.history.review import review
+from conformance.records.labels import labels
+from conformance.records.listing import has_every_id
+from conformance.records.model import Shim, Suite
 from conformance.results.baseline import read_baseline
 from conformance.results.baseline_update import UNEXPLAINED
 from conformance.results.gate import why_inconclusive
 from conformance.results.junit import format_junit_in_parts
-from conformance.results.labels import labels
-from conformance.results.listing import has_every_id
 from conformance.results.load import load_run, load_runs, published_runs
-from conformance.results.model import Shim, Suite
+from conformance.results.review import review
 from conformance.results.score import Score, confirmed_cases, score, standings
+from conformance.support.data_files import BASELINES, PUBLISHED_RUNS
 from tests.harness import ROOT, gate, report_of, result, run_of
 
 HOSTILE = '=cmd|<img src=x onerror="alert(1)"></script>[a](http://x.test) | **b** \x1b'

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from conformance.cache import Cache
 from conformance.corpus import cpp
 from conformance.probes.repro.pruning import pruned
 from conformance.probes.reproduce import reproducer
-from conformance.results.model import Shim
+from conformance.records.model import Shim
+from conformance.support.cache import Cache
 from conformance.toolchain.discover import discover
 from tests.harness import result, run_of
 from tests.test_report import HOSTILE

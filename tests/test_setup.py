@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from conformance.cache import Cache
-from conformance.errors import UserError
-from conformance.flags import FLAGS
-from conformance.options import Options
 from conformance.results.load import load_run
-from conformance.run.backends import backends_to_try
+from conformance.run.flags import FLAGS
+from conformance.run.options import Options
+from conformance.support.cache import Cache
+from conformance.support.errors import UserError
+from conformance.toolchain.backends import backends_to_try
 from conformance.toolchain.definition import Devices, read_definition
 from conformance.toolchain.diagnose import explain_no_device
 from conformance.toolchain.discover import discover

@@ -11,12 +11,12 @@ from conformance.corpus.model import Bounds, Written
 from conformance.corpus.sweeps.answers import ANSWERS_FILE, Answers, agreed
 from conformance.corpus.sweeps.generate import sweeps
 from conformance.corpus.sweeps.mistakes import mistakes
-from conformance.data_files import PUBLISHED_RUNS
-from conformance.history.review import review
+from conformance.records.model import Attempt
+from conformance.records.verdicts import Verdict
 from conformance.results.load import load_run
-from conformance.results.model import Attempt
 from conformance.results.references import reference_runs
-from conformance.verdicts import Verdict
+from conformance.results.review import review
+from conformance.support.data_files import PUBLISHED_RUNS
 from tests.harness import result
 
 FILL = "void* memory = get();\nREQUIRE(hipMemset(memory, 7, 64));\nOBSERVE(filled, is_full());\n"

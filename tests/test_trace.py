@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from conformance.cache import Cache
-from conformance.check.profile import read_profile
+from conformance.profiles.profile import read_profile
+from conformance.support.cache import Cache
 from conformance.toolchain.definition import read_definition
 from conformance.toolchain.from_source import install
 from tests.harness import require

@@ -5,15 +5,15 @@ import io
 
 import pytest
 
-from conformance.check.assess import assess
-from conformance.check.profile import Profile, usage_of
+from conformance.profiles.assess import assess
+from conformance.profiles.profile import Profile, usage_of
+from conformance.records.labels import caveats
+from conformance.records.model import Shim
 from conformance.report.findings import findings
 from conformance.report.table import build_table
+from conformance.results.attribution import baseline_of, not_the_shims
 from conformance.results.baseline import read_baseline
-from conformance.results.labels import caveats
 from conformance.results.load import load_run, published_runs
-from conformance.results.model import Shim
-from conformance.results.triage import baseline_of, not_the_shims
 from tests.harness import report_of, result, run_of
 
 WRONG = result("hipFree/a", "fail", got="false", effect=True)

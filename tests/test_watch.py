@@ -1,6 +1,6 @@
 import threading
 
-from conformance.run.watch import Relay
+from conformance.run.execution.watch import Relay
 
 
 def test_a_task_is_left_to_the_thread_that_is_busy_and_is_not_lost():

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from conformance.check.profile import Profile, shipped_profiles
-from conformance.data_files import PUBLISHED_RUNS
-from conformance.history.review import review
+from conformance.profiles.profile import Profile, shipped_profiles
+from conformance.results.attribution import Elsewhere
 from conformance.results.baseline import read_baseline
 from conformance.results.load import load_run
-from conformance.results.triage import Elsewhere
+from conformance.results.review import review
+from conformance.support.data_files import PUBLISHED_RUNS
 from conformance.triage.ranking import triage
 from tests.harness import result, run_of
 from tests.test_report import HOSTILE

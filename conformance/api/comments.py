@@ -7,9 +7,9 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance import files
 from conformance.api.model import Function
-from conformance.data_files import SNAPSHOTS
+from conformance.support import files
+from conformance.support.data_files import SNAPSHOTS
 
 _PIECE = re.compile(r"/\*.*?\*/|//[^\n]*|\b(hip\w+)\s*\(", re.DOTALL)
 _GROUP_MARK = re.compile(r"@(?:defgroup|addtogroup)\s+(\w+)|@([{}])")

@@ -5,10 +5,10 @@ from functools import cache
 
 from msgspec import Struct
 
-from conformance import files
 from conformance.api import snapshots
 from conformance.api.model import Version
-from conformance.data_files import SNAPSHOTS
+from conformance.support import files
+from conformance.support.data_files import SNAPSHOTS
 
 
 class _Group(Struct, forbid_unknown_fields=True):
@@ -25,9 +25,14 @@ def why_not_owed(name: str, version: Version) -> str:
     """Why a shim may lack this function, type, field or constant. Empty if it may not."""
     if reason := listed_reason("amd-only", name):
         return reason[0].lower() + reason[1:]
-    if name in _later_names(version):
+    if is_too_new(name, version):
         return f"added after HIP {snapshots.at_or_below(version).version.rpartition('.')[0]}"
     return ""
+
+
+def is_too_new(name: str, version: Version) -> bool:
+    """A shim that claimed the newest version would owe it."""
+    return name in _later_names(version) and not listed_reason("amd-only", name)
 
 
 def listed_reason(list_name: str, name: str) -> str:

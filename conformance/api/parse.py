@@ -12,7 +12,7 @@ from pycparser import c_ast, c_generator, c_parser
 
 from conformance.api import comments, preprocess
 from conformance.api.model import RTC_HEADER, RUNTIME_HEADER, Api, Function, Parameter, Type
-from conformance.errors import UserError
+from conformance.support.errors import UserError
 
 _PUBLIC_FUNCTION = re.compile(r"hip(rtc)?[A-Z]")
 _PUBLIC_MACRO = re.compile(r"hip[A-Z]|hiprtc|HIP_(?!INCLUDE|VERSION)|HIPRTC_")

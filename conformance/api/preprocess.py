@@ -5,8 +5,8 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from conformance import processes
-from conformance.errors import UserError
+from conformance.support import processes
+from conformance.support.errors import UserError
 
 # The real C library is full of compiler extensions. These stand in for it, empty.
 _LIBC_HEADERS = [

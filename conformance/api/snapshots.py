@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from conformance.api.model import Api, Function, Version, parse_version
-from conformance.data_files import SNAPSHOTS
+from conformance.support.data_files import SNAPSHOTS
 
 
 @cache

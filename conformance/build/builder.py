@@ -17,13 +17,13 @@ from conformance.build.compiler import Compiler
 from conformance.build.device_names import DeviceNames
 from conformance.build.model import Program, Settled, Target, Unit
 from conformance.build.survey import hip_version, own_api, survey
-from conformance.cache import Cache, digest
 from conformance.corpus.model import CONTROL, HALF_TRIAL, SETUP, Case, Corpus
 from conformance.probes import parts
-from conformance.results.model import Shim
-from conformance.text import counted
+from conformance.records.model import Shim
+from conformance.records.verdicts import Verdict
+from conformance.support.cache import Cache, digest
+from conformance.support.text import counted
 from conformance.toolchain.model import Toolchain
-from conformance.verdicts import Verdict
 
 _FLAG_VARIABLES = ("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "HIPCC_COMPILE_FLAGS_APPEND")
 

@@ -11,12 +11,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance import files
 from conformance.build.model import Program, Target, Unit
-from conformance.cache import digest, file_digest
-from conformance.errors import UserError
 from conformance.probes.parts import LIBRARY
-from conformance.results.model import Suite
+from conformance.records.model import Suite
+from conformance.support import files
+from conformance.support.cache import digest, file_digest
+from conformance.support.errors import UserError
 
 T = TypeVar("T")
 

@@ -11,10 +11,10 @@ from conformance.build import spirv
 from conformance.build.interface import interface_digest
 from conformance.build.kept import KeptBuilds, Outcome, Work
 from conformance.build.tools import Tools
-from conformance.cache import Cache, digest, file_digest
-from conformance.data_files import PACKAGE
-from conformance.errors import UserError
 from conformance.probes.parts import Recipe
+from conformance.support.cache import Cache, digest, file_digest
+from conformance.support.data_files import PACKAGE
+from conformance.support.errors import UserError
 from conformance.toolchain.model import Toolchain
 
 T = TypeVar("T")

@@ -7,12 +7,12 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from conformance import files, processes
 from conformance.api.device.model import DeviceApi
 from conformance.api.device.parse import Declared, declarations, names_of
 from conformance.api.device.rules import rules
 from conformance.build import messages
-from conformance.errors import UserError
+from conformance.support import files, processes
+from conformance.support.errors import UserError
 from conformance.toolchain.model import Toolchain
 
 _DUMP = ("-std=c++17", "-w", "--cuda-device-only", "-fsyntax-only", "-Xclang", "-ast-dump=json")

@@ -9,10 +9,11 @@ from conformance.api.device import snapshots
 from conformance.api.device.model import Overload
 from conformance.api.model import Version
 from conformance.build.model import Settled, Unit
+from conformance.build.ruled_out import excused_for_want_of
 from conformance.corpus import cpp
 from conformance.corpus.model import Case
 from conformance.corpus.presence import unit_of
-from conformance.verdicts import ABSENT, Verdict
+from conformance.records.verdicts import ABSENT, Verdict
 
 
 class DeviceNames:
@@ -55,11 +56,12 @@ class DeviceNames:
             return settled
         excuse = snapshots.why_amds_alone(case.function, overload)
         # One overload that only AMD has must not keep a portable name from conforming.
-        if excuse and not snapshots.is_amds_alone(name):
+        if excuse and not snapshots.is_amds_alone(case.function):
             return Settled(Verdict.SKIPPED, f"{settled.reason}: {excuse}")
-        if excuse := excuse or snapshots.why_too_new(case.function, overload, self._version):
-            return Settled(Verdict.UNDECLARED, f"{settled.reason}; not owed: {excuse}", owed=False)
-        return replace(settled, faulty_line=None)
+        if why := excuse or snapshots.why_too_new(case.function, overload, self._version):
+            reason = f"{settled.reason}; not owed: {why}"
+            return Settled(Verdict.UNDECLARED, reason, owed=False, excused_by_version=not excuse)
+        return replace(settled, faulty_line=0)
 
     def _lacks(self, name: str, case: Case) -> list[Settled | None]:
         """For each overload that the case could mean, what is wrong with it, if anything."""
@@ -81,7 +83,7 @@ def _has_the_same_cause(lack: Settled, settled: Settled) -> bool:
 
 def _for_want_of(name: str, lack: Settled) -> Settled:
     if not lack.owed or lack.verdict is Verdict.SKIPPED:
-        return Settled(Verdict.SKIPPED, f"needs {name}, which the shim need not have")
+        return excused_for_want_of(name, lack)
     return Settled(Verdict.BLOCKED, f"{name} is {lack.verdict}", lack.output, blocked_by=name)
 
 

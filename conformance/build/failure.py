@@ -5,7 +5,7 @@ import os
 import re
 import signal
 
-from conformance.processes import NOT_STARTED, Finished
+from conformance.support.processes import NOT_STARTED, Finished
 
 _SIGNAL_BASE = 128
 _CRASHES = {"SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT", "SIGTRAP"}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from conformance.build import spirv
-from conformance.cache import Cache, digest
+from conformance.support.cache import Cache, digest
 from conformance.toolchain.model import Toolchain
 
 # A library in C++ may export all its inner functions, which no probe calls.

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from conformance.cache import Cache, digest, file_digest
+from conformance.support.cache import Cache, digest, file_digest
 
 T = TypeVar("T")
 

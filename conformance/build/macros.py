@@ -4,7 +4,7 @@ import re
 
 from conformance.api.macros import RECORDED
 from conformance.build.compiler import Compiler
-from conformance.results.model import Macros
+from conformance.records.model import Macros
 
 _ANSWER = re.compile(r"macro (host|device) (\w+) is <([^<>\"\n]*)>")
 

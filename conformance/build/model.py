@@ -4,9 +4,9 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from conformance.results.model import Macros, Shim
+from conformance.records.model import Macros, Shim
+from conformance.records.verdicts import Verdict
 from conformance.toolchain.definition import Devices, Hint
-from conformance.verdicts import Verdict
 
 
 class Settled(Struct, frozen=True, omit_defaults=True):
@@ -17,6 +17,7 @@ class Settled(Struct, frozen=True, omit_defaults=True):
     output: str = ""
     blocked_by: str = ""
     owed: bool = True
+    excused_by_version: bool = False
     lacks: str = ""
     missing_name: str = ""
     faulty_line: int = 0

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 from conformance.api import snapshots
 from conformance.api.device import snapshots as device_snapshots
 from conformance.api.model import parse_version
-from conformance.api.owed import why_not_owed
+from conformance.api.owed import is_too_new, why_not_owed
 from conformance.build import messages
 from conformance.build.model import Settled, Survey
 from conformance.build.survey import hip_version
 from conformance.corpus import cpp
 from conformance.corpus.model import Case
+from conformance.records.verdicts import ABSENT, Verdict
 from conformance.toolchain.model import Toolchain
-from conformance.verdicts import ABSENT, Verdict
 
 
 def before_building(case: Case, survey: Survey, toolchain: Toolchain) -> Settled | None:
@@ -25,7 +25,7 @@ def before_building(case: Case, survey: Survey, toolchain: Toolchain) -> Settled
     if case.function in absent:
         return absent[case.function]
     if hip_version(survey.constants) < parse_version(case.since) > (0,):
-        return _skipped(f"applies from HIP {case.since}")
+        return Settled(Verdict.SKIPPED, f"applies from HIP {case.since}", excused_by_version=True)
     if (case.has_kernels or case.standalone == "hip") and not definition.kernels:
         return _skipped("the shim runs no kernels")
     if case.architectures and not definition.architectures:
@@ -36,7 +36,7 @@ def before_building(case: Case, survey: Survey, toolchain: Toolchain) -> Settled
         return _skipped("the shim offers no CMake package called hip")
     for name, lack in absent.items():
         if not lack.owed:
-            return _skipped(f"needs {name}, which the shim need not have")
+            return excused_for_want_of(name, lack)
     for name, lack in absent.items():
         return Settled(Verdict.BLOCKED, f"{name} is {lack.verdict}", blocked_by=name)
     for header in (*case.headers, *re.findall(r"#include <(hip/.+)>", case.code)):
@@ -51,9 +51,11 @@ def after_failing(case: Case, failure: str, survey: Survey, helper: str = "") ->
     missing = messages.missing_names(failure)
     if case.function in missing and case.function not in snapshots.functions():
         return Settled(Verdict.UNDECLARED, "not in the headers", output)
+    version = hip_version(survey.constants)
     for name in missing:
-        if excuse := why_not_owed(name, hip_version(survey.constants)):
-            return Settled(Verdict.SKIPPED, f"needs {name}: {excuse}", missing_name=name)
+        if excuse := why_not_owed(name, version):
+            skipped = Settled(Verdict.SKIPPED, f"needs {name}: {excuse}", missing_name=name)
+            return replace(skipped, excused_by_version=is_too_new(name, version))
     if case.basis == "unspecified":
         return Settled(Verdict.OBSERVED, f"does not compile: {cause}", output)
     if lacking := _lacking_name(case, missing):
@@ -84,6 +86,11 @@ def after_error_at(case: Case, line: int, failure: str, survey: Survey) -> Settl
 def after_broken_header(header: str, failure: str) -> Settled:
     reason = f"{header} does not compile: {messages.first_error(failure)}"
     return Settled(Verdict.BUILD_ERROR, reason, failure[: messages.MOST_OUTPUT])
+
+
+def excused_for_want_of(name: str, lack: Settled) -> Settled:
+    reason = f"needs {name}, which the shim need not have"
+    return Settled(Verdict.SKIPPED, reason, excused_by_version=lack.excused_by_version)
 
 
 def _lacking_name(case: Case, missing: list[str]) -> str:

@@ -10,9 +10,9 @@ from conformance.build.compiler import Compiler
 from conformance.build.kept import Work
 from conformance.build.model import Settled, Survey
 from conformance.corpus.model import Case
-from conformance.errors import UserError
+from conformance.records.verdicts import Verdict
+from conformance.support.errors import UserError
 from conformance.toolchain.locate import host_compiler, lies_in
-from conformance.verdicts import Verdict
 
 
 def settle(case: Case, compiler: Compiler, survey: Survey) -> Settled:

@@ -11,20 +11,20 @@ from conformance.api import snapshots
 from conformance.api.device.rules import rules
 from conformance.api.macros import OF_VERSIONS
 from conformance.api.model import Api, Function, Version
-from conformance.api.owed import why_not_owed
+from conformance.api.owed import is_too_new, why_not_owed
 from conformance.build import messages
 from conformance.build.compiler import Built, Compiler
 from conformance.build.failure import machine_trouble
 from conformance.build.macros import platform_macros
 from conformance.build.model import Settled, Survey
-from conformance.cache import digest, file_digest, tree_digests
-from conformance.data_files import SNAPSHOTS
-from conformance.errors import UserError
-from conformance.processes import Finished
+from conformance.records.verdicts import Verdict
+from conformance.support.cache import digest, file_digest, tree_digests
+from conformance.support.data_files import SNAPSHOTS
+from conformance.support.errors import UserError
+from conformance.support.processes import Finished
 from conformance.toolchain.diagnose import explain_build
 from conformance.toolchain.locate import host_compiler
 from conformance.toolchain.model import Headers
-from conformance.verdicts import Verdict
 
 _LABEL_BYTES = 120
 _FORMS = ("own", "snapshot", "address", "anything")
@@ -61,13 +61,19 @@ def _survey(compiler: Compiler) -> Survey:
         own = {}
     symbols = {function.symbol: name for name, function in own.items() if function.symbol}
     settled, program = _Linker(compiler, own, has_rtc).link(declared)
+    version = hip_version(constants)
     for name in snapshots.functions().keys() - declared:
         if toolchain.implemented is None:
-            excuse = why_not_owed(name, hip_version(constants))
+            excuse = why_not_owed(name, version)
         else:
             excuse = "" if name in toolchain.implemented else "the model does not implement it"
         reason = f"not in the headers; not owed: {excuse}" if excuse else "not in the headers"
-        settled[name] = Settled(Verdict.UNDECLARED, reason, owed=not excuse)
+        settled[name] = Settled(
+            Verdict.UNDECLARED,
+            reason,
+            owed=not excuse,
+            excused_by_version=is_too_new(name, version),
+        )
     presence = dict(sorted(settled.items()))
     macros, files = platform_macros(compiler), _files_hash(compiler, program)
     return Survey(constants, presence, symbols, str(program.program), macros, files)

@@ -7,10 +7,10 @@ import threading
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from conformance import processes
 from conformance.build.failure import is_about_the_source, lacks_a_file, machine_trouble
 from conformance.build.kept import Work
-from conformance.errors import UserError
+from conformance.support import processes
+from conformance.support.errors import UserError
 from conformance.toolchain.diagnose import explain_build
 from conformance.toolchain.headers import foreign_header
 from conformance.toolchain.model import Toolchain

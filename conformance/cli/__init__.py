@@ -1,32 +1,41 @@
-"""The command line. Each module of this package is one command, a function named `command`."""
+"""The command line.
 
-import functools
+Each module of this package is one command. Its docstring is its help, `FLAGS` has its options,
+and `command` takes their values and gives the exit status.
+"""
+
+import argparse
 import importlib
-import pkgutil
 import signal
 import sys
 import traceback
-from collections.abc import Callable
+from functools import partial
+from types import ModuleType
 
-import typer
+from conformance import __version__
+from conformance.run.flags import declare
+from conformance.support import files, limits, streams
+from conformance.support.errors import NOTHING_CONCLUDED, UserError
 
-from conformance import __version__, files, limits
-from conformance.errors import UserError
-from conformance.outputs import streams
-from conformance.results.gate import NOTHING_CONCLUDED
-from conformance.toolchain.host import require_linux
-
-# These would go on after a shim's refusal, and so repeat it for every shim.
-_TRYING_EVERY_SHIM = {"doctor"}
+COMMANDS = {
+    "to measure a shim": ["doctor", "run", "build", "merge", "explore"],
+    "to read its results": ["report", "diff", "baseline", "triage", "repro"],
+    "to port a project": ["check", "trace"],
+    "to maintain the suite": ["lint", "revise", "coverage", "sabotage", "api", "settle", "freeze"],
+}
+_INTERRUPTED = 128 + signal.SIGINT
 
 
 def main() -> None:
     streams.guard()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = NOTHING_CONCLUDED
     try:
-        _dispatch()
+        status = _dispatch(sys.argv[1:])
     except SystemExit as ended:
         status = int(ended.code or 0)
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
     except OSError as error:
@@ -39,43 +48,45 @@ def main() -> None:
     sys.exit(streams.final_status(status))
 
 
-def _dispatch() -> None:
-    names = [m.name for m in pkgutil.iter_modules(__path__) if not m.name.startswith("_")]
-    asked = [name for name in names if sys.argv[1:2] == [name]]
-    app = typer.Typer(
-        add_completion=False,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,  # The boxed form shows a flag as if it took a value.
+def _dispatch(words: list[str]) -> int:
+    """Only the command that is asked for is imported, which keeps start-up short."""
+    names = [name for group in COMMANDS.values() for name in group]
+    if not words or words[0] not in names:
+        overview = _overview(names)
+        if words:
+            overview.parse_args(words[:1])  # Which exits.
+        overview.exit(NOTHING_CONCLUDED, overview.format_help())
+    module = _module(words[0])
+    parser = argparse.ArgumentParser(
+        f"hip-conformance {words[0]}",
+        description=module.__doc__,
+        formatter_class=partial(argparse.HelpFormatter, max_help_position=26),
+        allow_abbrev=False,
     )
-    app.callback()(_options)
-    # Importing only the command that was asked for keeps start-up short.
-    for name in asked or names:
-        module = importlib.import_module(f"{__name__}.{name}")
-        command = _only_on_linux(module.command) if name in _TRYING_EVERY_SHIM else module.command
-        app.command(name, **getattr(module, "SETTINGS", {}))(command)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    app(prog_name="hip-conformance")
+    declare(parser.add_argument, module.FLAGS)
+    parse = getattr(module, "parse", argparse.ArgumentParser.parse_intermixed_args)
+    return int(module.command(parse(parser, words[1:])) or 0)
 
 
-def _only_on_linux(command: Callable[..., None]) -> Callable[..., None]:
-    @functools.wraps(command)
-    def checked(**options: object) -> None:
-        require_linux()
-        command(**options)
+def _overview(names: list[str]) -> argparse.ArgumentParser:
+    groups = [
+        "\n".join([f"commands {purpose}:", *(f"  {name:10}{_summary(name)}" for name in group)])
+        for purpose, group in COMMANDS.items()
+    ]
+    parser = argparse.ArgumentParser(
+        "hip-conformance",
+        description="\n\n".join(["A conformance suite for HIP and its shims.", *groups]),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("command", choices=names, metavar="COMMAND", help="each has its own --help")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    return parser
 
-    return checked
+
+def _summary(name: str) -> str:
+    return str(_module(name).__doc__).partition(".")[0]
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(f"hip-conformance {__version__}")
-        raise typer.Exit
-
-
-def _options(
-    version: bool = typer.Option(
-        False, "--version", callback=_print_version, is_eager=True, help="Print the version."
-    ),
-) -> None:
-    """A conformance suite for HIP and its shims."""
+def _module(name: str) -> ModuleType:
+    return importlib.import_module(f"{__name__}.{name}")

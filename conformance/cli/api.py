@@ -1,39 +1,42 @@
-from pathlib import Path
-from typing import Annotated
+"""List the functions, enums and structs in a shim's headers."""
 
-import typer
+from argparse import Namespace
+from pathlib import Path
 
 from conformance.api.device.model import DeviceApi
 from conformance.api.snapshots import format_api
 from conformance.build.device_api import own_device_api
 from conformance.build.survey import own_api
-from conformance.cache import Cache
-from conformance.cli._shared import Shim, ShimRoot
-from conformance.errors import UserError
+from conformance.run.flags import (
+    Flags,
+    of_a_run,
+    switch,
+    value,
+)
+from conformance.support.cache import Cache
+from conformance.support.errors import UserError
 from conformance.toolchain.discover import discover, find_headers
 
+FLAGS: Flags = {
+    "--shim": value("NAME|FILE", "the shim", required=True),
+    **of_a_run("--shim-root"),
+    "--json": switch("print it as a snapshot"),
+    "--device": switch("list what kernels can use, with the shim's clang"),
+    "--manual": value("DIR", "HIP's docs folder, by which --device marks names", Path),
+}
 
-def command(
-    shim: Shim,
-    shim_root: ShimRoot = None,
-    json: Annotated[bool, typer.Option("--json", help="Print it as a snapshot.")] = False,
-    device: Annotated[
-        bool, typer.Option("--device", help="List what kernels can use, with the shim's clang.")
-    ] = False,
-    manual: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="HIP's docs folder, by which --device marks names."),
-    ] = None,
-) -> None:
-    """List the functions, enums and structs in a shim's headers."""
-    if manual and not device:
+
+def command(given: Namespace) -> None:
+    if given.manual and not given.device:
         raise UserError("--manual is for the device API", "add --device, or drop it")
-    api = own_api(find_headers(shim, shim_root, Cache()))
-    if device:
-        listed = own_device_api(discover(shim, shim_root, (), Cache()), api.version, manual)
-        print(format_api(listed) if json else _as_declarations(listed), end="")
+    api = own_api(find_headers(given.shim, given.shim_root, Cache()))
+    if given.device:
+        listed = own_device_api(
+            discover(given.shim, given.shim_root, (), Cache()), api.version, given.manual
+        )
+        print(format_api(listed) if given.json else _as_declarations(listed), end="")
         return
-    if json:
+    if given.json:
         print(format_api(api), end="")
         return
     print(f"// HIP {api.version}: {len(api.functions)} functions")

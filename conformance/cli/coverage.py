@@ -1,32 +1,36 @@
-from pathlib import Path
-from typing import Annotated
+"""Count what the cases cover, and how much of it real shims have confirmed."""
 
-import typer
+from argparse import Namespace
+from pathlib import Path
 
 from conformance.api import snapshots
 from conformance.api.device import snapshots as device_snapshots
 from conformance.api.owed import listed_reason
-from conformance.cache import Cache
-from conformance.check.profile import shipped_profiles
-from conformance.cli._shared import CaseFolders
 from conformance.corpus.load import load_corpus
-from conformance.depth.record import covered, published_depths, uncovered
-from conformance.history.review import review
+from conformance.profiles.profile import shipped_profiles
+from conformance.results.depth import covered, published_depths, uncovered
 from conformance.results.load import load_runs, published_runs
+from conformance.results.review import review
 from conformance.results.score import confirmed_cases
+from conformance.run.flags import (
+    Flags,
+    of_a_run,
+    switch,
+    value,
+)
+from conformance.support.cache import Cache
+
+FLAGS: Flags = {
+    "runs": value("RUN", "default: the published runs", Path, [], nargs="*"),
+    "--verbose": switch("name what is not covered"),
+    **of_a_run("--cases"),
+}
 
 
-def command(
-    runs: Annotated[
-        list[Path] | None, typer.Argument(metavar="[RUN...]", help="Default: the published runs.")
-    ] = None,
-    cases: CaseFolders = None,
-    verbose: Annotated[bool, typer.Option("--verbose", help="Name what is not covered.")] = False,
-) -> None:
-    """Count what the cases cover, and how much of it real shims have confirmed."""
-    corpus = load_corpus(cases or [], Cache())
+def command(given: Namespace) -> None:
+    corpus = load_corpus(given.case_folders, Cache())
     every, api = list(corpus.cases.values()), snapshots.functions()
-    reviews = [review(run, corpus) for run in load_runs(runs or published_runs())]
+    reviews = [review(run, corpus) for run in load_runs(given.runs or published_runs())]
     confirmed = confirmed_cases([one.current for one in reviews])
     scored = [case for case in every if case.basis != "unspecified"]
     effects = [case for case in scored if case.effects and case.function in api]
@@ -54,7 +58,7 @@ def command(
         print(
             f"{len(group)} functions that {which}: {sum(marks)} of {len(marks)} parameters covered"
         )
-    if verbose:
+    if given.verbose:
         print(*(f"uncovered: {line}" for line in uncovered(depths, corpus)), sep="\n")
         for name in (name for name in api if name not in tested):
             print(f"untested: {name}: {listed_reason('untested', name)}")

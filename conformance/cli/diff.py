@@ -1,30 +1,30 @@
-from enum import StrEnum
-from pathlib import Path
-from typing import Annotated
+"""Show regressions, fixes and new cases. Exits 1 on a regression."""
 
-import typer
+from argparse import Namespace
+from pathlib import Path
 
 from conformance.report.diff_text import format_diff
 from conformance.results.diff import diff
-from conformance.results.gate import FAILED, NOTHING_CONCLUDED, PASSED, why_inconclusive
+from conformance.results.gate import why_inconclusive
 from conformance.results.load import load_run, own_or_published
-from conformance.text import counted
+from conformance.run.flags import (
+    Flags,
+    switch,
+    value,
+)
+from conformance.support.errors import FAILED, NOTHING_CONCLUDED, PASSED
+from conformance.support.text import counted
+
+FLAGS: Flags = {
+    "old": value("OLD", "a run file, or the name of a published run", Path),
+    "new": value("NEW", "the same", Path),
+    "--format": {"choices": ["text", "markdown"], "default": "text"},
+    "--strict": switch("exit 1 on newly exposed faults and new cases' too"),
+}
 
 
-class Format(StrEnum):
-    TEXT = "text"
-    MARKDOWN = "markdown"
-
-
-def command(
-    old: Path,
-    new: Path,
-    format: Annotated[Format, typer.Option()] = Format.TEXT,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Exit 1 on newly exposed faults and new cases' too.")
-    ] = False,
-) -> None:
-    """Show regressions, fixes and new cases. Exits 1 on a regression."""
+def command(given: Namespace) -> int:
+    old, new = given.old, given.new
     before, after = load_run(own_or_published(old)), load_run(own_or_published(new))
     found, doubt, old_doubt = diff(before, after), why_inconclusive(after), why_inconclusive(before)
     notes = [f"Nothing can be concluded from {new.name}: {doubt}"] if doubt else []
@@ -37,8 +37,8 @@ def command(
         notes.append("The runs are of different suite versions, so a case itself may have changed")
     if before.shim.name != after.shim.name:
         notes.append(f"The runs are of different shims: {before.shim.name}, {after.shim.name}")
-    print(format_diff(found, notes, as_markdown=format is Format.MARKDOWN))
+    print(format_diff(found, notes, as_markdown=given.format == "markdown"))
     if doubt or (old_doubt and not found.has_regressed):
-        raise typer.Exit(NOTHING_CONCLUDED)
-    has_failed = found.has_regressed or (strict and (found.exposed or found.uncompared))
-    raise typer.Exit(FAILED if has_failed else PASSED)
+        return NOTHING_CONCLUDED
+    has_failed = found.has_regressed or (given.strict and (found.exposed or found.uncompared))
+    return FAILED if has_failed else PASSED

@@ -1,23 +1,29 @@
+"""List the shims, each with the first thing wrong and its fix. Exits 2 if none works."""
+
 import dataclasses
 import textwrap
+from argparse import Namespace
 
-import typer
-
-from conformance.cli._shared import with_session_options
-from conformance.errors import UserError
-from conformance.options import Options
-from conformance.recording import heading_of
-from conformance.results.gate import NOTHING_CONCLUDED, PASSED
-from conformance.results.labels import described
-from conformance.session import open_session, real_shims
+from conformance.records.labels import described
+from conformance.run.flags import (
+    OF_A_SESSION,
+    Flags,
+    options_of,
+)
+from conformance.run.recording import heading_of
+from conformance.run.session import open_session, real_shims
+from conformance.support.errors import NOTHING_CONCLUDED, PASSED, UserError
 from conformance.toolchain.definition import read_definition
 from conformance.toolchain.diagnose import overridden_variables
+from conformance.toolchain.host import require_linux
 from conformance.toolchain.locate import NotInstalledError
 
+FLAGS: Flags = OF_A_SESSION
 
-@with_session_options
-def command(options: Options) -> None:
-    """List the shims, each with the first thing wrong and its fix. Exits 2 if none works."""
+
+def command(given: Namespace) -> int:
+    require_linux()  # Or else each shim would repeat the refusal.
+    options = options_of(given)
     works, shim, bundle = False, options.shim, options.bundle
     for name in [shim] if shim or bundle else [*real_shims(), "builtin"]:
         notes = overridden_variables(read_definition(name)[0]) if name else []
@@ -33,4 +39,4 @@ def command(options: Options) -> None:
             print(textwrap.indent(error.detail, "    "), end="\n" if error.detail else "")
         for note in notes:
             print(f"    also: {note.line}")
-    raise typer.Exit(PASSED if works else NOTHING_CONCLUDED)
+    return PASSED if works else NOTHING_CONCLUDED

@@ -1,41 +1,44 @@
+"""Print a case as a test that stands alone. With --shim, its commands are that shim's."""
+
+from argparse import Namespace
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from conformance.cache import Cache
-from conformance.cli._shared import Architectures, CaseFolders, Optimise, Shim, ShimRoot
 from conformance.corpus.load import load_corpus
 from conformance.corpus.model import Corpus
-from conformance.errors import UserError
-from conformance.history.review import review
 from conformance.probes.repro.bug_report import bug_report
 from conformance.probes.reproduce import reproducer
+from conformance.results.attribution import our_baselines
 from conformance.results.load import load_run, own_or_published
-from conformance.results.triage import our_baselines
-from conformance.selection import plain_name
+from conformance.results.review import review
+from conformance.run.flags import (
+    Flags,
+    of_a_run,
+    value,
+)
+from conformance.run.selection import plain_name
+from conformance.support.cache import Cache
+from conformance.support.errors import UserError
 from conformance.toolchain.discover import discover
 from conformance.toolchain.model import Toolchain
 
+FLAGS: Flags = {
+    "case_id": value("ID", "the case"),
+    "--shim": value("NAME|FILE", "give the commands that build it with this shim"),
+    **of_a_run("--shim-root", "--offload-arch", "--optimise", "--cases"),
+    "--from": value("RUN", "write a bug report of that run's result", Path, dest="from_run"),
+}
 
-def command(
-    case_id: Annotated[str, typer.Argument(metavar="ID")],
-    shim: Shim = "",
-    shim_root: ShimRoot = None,
-    offload_arch: Architectures = None,
-    cases: CaseFolders = None,
-    optimise: Optimise = None,
-    from_run: Annotated[
-        Path | None,
-        typer.Option("--from", metavar="RUN", help="Write a bug report of that run's result."),
-    ] = None,
-) -> None:
-    """Print a case as a test that stands alone. With --shim, its commands are that shim's."""
-    cache, case_id = Cache(), plain_name(case_id)
-    toolchain = discover(shim, shim_root, offload_arch or (), cache, optimise) if shim else None
-    corpus = load_corpus(cases or [], cache)
-    if from_run:
-        print(_report(case_id, from_run, corpus, toolchain), end="")
+
+def command(given: Namespace) -> None:
+    cache, case_id = Cache(), plain_name(given.case_id)
+    toolchain = (
+        discover(given.shim, given.shim_root, given.architectures, cache, given.optimise)
+        if given.shim
+        else None
+    )
+    corpus = load_corpus(given.case_folders, cache)
+    if given.from_run:
+        print(_report(case_id, given.from_run, corpus, toolchain), end="")
     else:
         print(reproducer(case_id, corpus, toolchain), end="")
 

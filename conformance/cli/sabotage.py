@@ -1,82 +1,70 @@
+"""Make each function hollow, then falsify its status, and see whether its cases notice."""
+
+from argparse import Namespace
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from conformance import files, selection
 from conformance.api import snapshots
 from conformance.api.model import STATUS_TYPES
-from conformance.cli._shared import with_session_options
-from conformance.depth.measure import measure
-from conformance.depth.planted import Planted, plant
-from conformance.depth.record import covered, joined, published_depths, read_depth, write_depth
-from conformance.errors import UserError
-from conformance.options import Options
-from conformance.outputs.progress import Progress
-from conformance.recording import heading_of
-from conformance.results.labels import described
-from conformance.run.sabotage import sabotage
-from conformance.session import Session, open_session
-from conformance.text import counted
+from conformance.mutation.arguments import measure
+from conformance.mutation.calls import sabotage
+from conformance.mutation.planted import Planted, plant
+from conformance.records.labels import described
+from conformance.results.depth import covered, joined, published_depths, read_depth, write_depth
+from conformance.run import selection
+from conformance.run.flags import (
+    OF_A_SESSION,
+    Flags,
+    of_a_run,
+    options_of,
+    switch,
+    value,
+    within,
+)
+from conformance.run.recording import heading_of
+from conformance.run.session import Session, open_session
+from conformance.support import files
+from conformance.support.errors import FAILED, PASSED, UserError
+from conformance.support.progress import Progress
+from conformance.support.text import counted
 
 _NOTHING_PASSES = "no effect case passes here, so there is nothing to sabotage"
 
+FLAGS: Flags = {
+    **OF_A_SESSION,
+    **of_a_run("--case"),
+    "--at-least": value(
+        "PERCENT", "exit 1 below it; default: 95, or 90 with --arguments", within(float, 0, 100)
+    ),
+    "--arguments": switch("alter one argument at a time instead"),
+    "--out": value("FILE", "write what --arguments measured", Path),
+    "--uncovered": switch("alter only what no published measurement covers, and add it to --out"),
+    "--planted": switch("plant a wrong result in each device name instead"),
+}
 
-@with_session_options
-def command(
-    options: Options,
-    only: Annotated[
-        list[str] | None,
-        typer.Option("--case", "--function", metavar="ID", help="Only this case or function."),
-    ] = None,
-    at_least: Annotated[
-        float | None,
-        typer.Option(
-            min=0,
-            max=100,
-            metavar="PERCENT",
-            help="Exit 1 if fewer are caught. Default: 95, or 90 with --arguments.",
-        ),
-    ] = None,
-    arguments: Annotated[
-        bool, typer.Option("--arguments", help="Alter one argument at a time instead.")
-    ] = False,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write what --arguments measured.")
-    ] = None,
-    uncovered: Annotated[
-        bool,
-        typer.Option(
-            "--uncovered",
-            help="Alter only what the published measurements do not cover, and add it to --out.",
-        ),
-    ] = False,
-    planted: Annotated[
-        bool, typer.Option("--planted", help="Plant a wrong result in each device name instead.")
-    ] = False,
-) -> None:
-    """Make each function hollow, then falsify its status, and see whether its cases notice."""
-    if (out or uncovered) and not arguments:
-        flag = "--out" if out else "--uncovered"
+
+def command(given: Namespace) -> int:
+    options = options_of(given)
+    if (given.out or given.uncovered) and not given.arguments:
+        flag = "--out" if given.out else "--uncovered"
         raise UserError(f"{flag} is for what --arguments measures", "add --arguments, or drop it")
-    if planted and arguments:
+    if given.planted and given.arguments:
         raise UserError("--planted and --arguments are two measurements", "give one at a time")
-    if out:
-        files.check_writable(out)
+    if given.out:
+        files.check_writable(given.out)
     progress = Progress()
     with open_session(options, progress) as session:
         everything = selection.everything(session.corpus)
-        chosen = selection.named(everything, only) if only else everything
+        chosen = selection.named(everything, given.case) if given.case else everything
         print(described(heading_of(session)))
         ids = {selected.id for selected in chosen}
-        if arguments:
-            percent = _of_arguments(session, ids, out, uncovered, progress)
-        elif planted:
+        if given.arguments:
+            percent = _of_arguments(session, ids, given.out, given.uncovered, progress)
+        elif given.planted:
             percent = _of_results(session, ids, progress)
         else:
             percent = _of_calls(session, ids, progress)
-    usual = 90 if arguments else 95
-    raise typer.Exit(0 if percent >= (usual if at_least is None else at_least) else 1)
+    usual = 90 if given.arguments else 95
+    return PASSED if percent >= (usual if given.at_least is None else given.at_least) else FAILED
 
 
 def _of_arguments(

@@ -1,26 +1,31 @@
+"""Print which generated cases the two references settle. That is cases/tables/sweeps.toml."""
+
+from argparse import Namespace
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from conformance.cache import Cache
 from conformance.corpus.load import load_corpus
 from conformance.corpus.model import Case, Corpus
 from conformance.corpus.sweeps.answers import format_answers, settled
-from conformance.errors import UserError
-from conformance.history.review import review
+from conformance.records.model import Result
 from conformance.results.load import load_run
-from conformance.results.model import Result
+from conformance.results.review import review
+from conformance.run.flags import (
+    Flags,
+    value,
+)
+from conformance.support.cache import Cache
+from conformance.support.errors import UserError
+
+FLAGS: Flags = {
+    "rocm": value("ROCM_RUN", "a run on ROCm", Path),
+    "cuda": value("CUDA_RUN", "a run on HIP over CUDA", Path),
+}
 
 
-def command(
-    rocm: Annotated[Path, typer.Argument(metavar="ROCM_RUN", help="A run on ROCm.")],
-    cuda: Annotated[Path, typer.Argument(metavar="CUDA_RUN", help="A run on HIP over CUDA.")],
-) -> None:
-    """Print which generated cases the two references settle, for cases/tables/sweeps.toml."""
+def command(given: Namespace) -> None:
     corpus = load_corpus(cache=Cache())
     generated = [case for case in corpus.cases.values() if case.control]
-    on_rocm, on_cuda = (_results(path, corpus, generated) for path in (rocm, cuda))
+    on_rocm, on_cuda = (_results(path, corpus, generated) for path in (given.rocm, given.cuda))
     print(format_answers(settled(generated, on_rocm, on_cuda)), end="")
 
 

@@ -1,20 +1,25 @@
+"""Run a program where it works, and record its use of HIP. Exits with the program's status."""
+
 import os
 import resource
 import signal
 import sys
+from argparse import PARSER, ArgumentParser, Namespace
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from conformance.cache import Cache
-from conformance.check.usage import Site
-from conformance.errors import UserError
+from conformance.profiles.usage import Site
+from conformance.run.flags import (
+    Flags,
+    value,
+)
+from conformance.support.cache import Cache
+from conformance.support.errors import UserError
 from conformance.toolchain.host import require_linux
-from conformance.trace.merge import add_to_profile, check_destination
-from conformance.trace.record import traced
+from conformance.tools.trace.merge import add_to_profile, check_destination
+from conformance.tools.trace.record import traced
 
-SETTINGS = {"context_settings": {"allow_interspersed_args": False}}
+parse = ArgumentParser.parse_args
+"""What follows the program's name is the program's."""
 
 _NOTHING_SEEN = (
     "no call of HIP was seen, so nothing was written to {out}. A trace needs HIP as a shared"
@@ -22,14 +27,14 @@ _NOTHING_SEEN = (
     " headers, nor functions that are found with dlopen and dlsym. Give `check` the source instead"
 )
 
+FLAGS: Flags = {
+    "--out": value("PROFILE", "the profile to write, or to add to", Path, required=True),
+    "program": value("-- COMMAND", "the program and its arguments", nargs=PARSER),
+}
 
-def command(
-    program: Annotated[list[str], typer.Argument(metavar="-- COMMAND...")],
-    out: Annotated[
-        Path, typer.Option(metavar="PROFILE", help="The profile to write, or to add to.")
-    ],
-) -> None:
-    """Run a program where it works, and record its use of HIP. Exits with the program's status."""
+
+def command(given: Namespace) -> int:
+    out, program = given.out, given.program[given.program[0] == "--" :]
     require_linux()
     check_destination(out)
     cache = Cache()
@@ -46,14 +51,14 @@ def command(
             add_to_profile(out, usage, "a traced run")
         except UserError as error:
             print(f"error: {error}", file=sys.stderr)
-    _end_with(status)
+    return _ended_with(status)
 
 
-def _end_with(status: int) -> None:
+def _ended_with(status: int) -> int:
     """By the same signal, if one ended the program."""
     if status < 0:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # Ours would replace the program's.
         if -status != signal.SIGKILL:
             signal.signal(-status, signal.SIG_DFL)
         os.kill(os.getpid(), -status)
-    raise typer.Exit(status)
+    return status

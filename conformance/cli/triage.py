@@ -1,70 +1,63 @@
-from enum import StrEnum
+"""Group a run's faults by likely cause, and say what to fix first."""
+
+from argparse import Namespace
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from conformance.cache import Cache
-from conformance.check.profile import read_profile, shipped_profiles
-from conformance.cli._shared import CaseFolders
 from conformance.corpus.load import load_corpus
-from conformance.history.review import Reviewed, review
+from conformance.profiles.profile import read_profile, shipped_profiles
+from conformance.records.labels import described
+from conformance.results.attribution import not_the_shims, our_baselines
 from conformance.results.baseline import read_baseline
-from conformance.results.gate import NOTHING_CONCLUDED, why_inconclusive
-from conformance.results.labels import described
+from conformance.results.gate import why_inconclusive
 from conformance.results.load import load_run, own_or_published
-from conformance.results.triage import not_the_shims, our_baselines
-from conformance.text import counted, markdown, one_line
+from conformance.results.review import Reviewed, review
+from conformance.run.flags import (
+    Flags,
+    of_a_run,
+    value,
+    values,
+    within,
+)
+from conformance.support.cache import Cache
+from conformance.support.errors import NOTHING_CONCLUDED, PASSED
+from conformance.support.text import counted, markdown, one_line
 from conformance.triage import output
 from conformance.triage.causes import Cause
 from conformance.triage.ranking import triage
 
 _USUAL_TOP = 10
 
+FLAGS: Flags = {
+    "run": value("RUN", "a run file, or the name of a published run", Path),
+    "--top": value("N", "how many causes; 0 is all; default: 10, for JSON all", within(int, 0)),
+    "--baseline": value("FILE", "show its reasons, and leave out what it traces away", Path),
+    "--workload": values("NAME|FILE", "rank for these; default: the shipped ones"),
+    "--format": {"choices": ["text", "markdown", "json"], "default": "text"},
+    **of_a_run("--cases"),
+}
 
-class Format(StrEnum):
-    TEXT = "text"
-    MARKDOWN = "markdown"
-    JSON = "json"
 
-
-def command(
-    run: Annotated[
-        Path, typer.Argument(metavar="RUN", help="A run file, or the name of a published run.")
-    ],
-    top: Annotated[
-        int | None,
-        typer.Option(min=0, metavar="N", help="How many causes; 0 is all. Default: 10, JSON all."),
-    ] = None,
-    baseline: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Show its reasons, and leave out what it traces away."),
-    ] = None,
-    workload: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME|FILE", help="Rank for these. Default: the shipped ones."),
-    ] = None,
-    format: Annotated[Format, typer.Option()] = Format.TEXT,
-    cases: CaseFolders = None,
-) -> None:
-    """Group a run's faults by likely cause, and say what to fix first."""
-    stored, corpus = load_run(own_or_published(run)), load_corpus(cases or [], Cache())
-    known = read_baseline(baseline) if baseline else our_baselines([stored])[0]
-    workloads = [*map(read_profile, workload)] if workload else shipped_profiles()
+def command(given: Namespace) -> int:
+    stored, corpus = load_run(own_or_published(given.run)), load_corpus(given.case_folders, Cache())
+    known = read_baseline(given.baseline) if given.baseline else our_baselines([stored])[0]
+    workloads = [*map(read_profile, given.workload)] if given.workload else shipped_profiles()
     reviewed = review(stored, corpus)
     elsewhere = not_the_shims(reviewed.run, known)
     causes = triage(reviewed.as_evidence, corpus.cases, workloads, elsewhere, reviewed.outdated)
-    if format is Format.JSON:
-        print(output.as_json(causes[: top or None]))
+    if given.format == "json":
+        print(output.as_json(causes[: given.top or None]))
     else:
-        shown = causes[: (_USUAL_TOP if top is None else top) or None]
+        shown = causes[: (_USUAL_TOP if given.top is None else given.top) or None]
         heading = _heading(reviewed, causes, len(shown))
-        if format is Format.MARKDOWN:
+        if given.format == "markdown":
             blocks = [*map(markdown, heading), output.as_markdown(shown) if shown else ""]
         else:
-            blocks = ["\n".join(map(one_line, heading)), output.as_text(shown, known, str(run))]
+            blocks = [
+                "\n".join(map(one_line, heading)),
+                output.as_text(shown, known, str(given.run)),
+            ]
         print("\n\n".join(filter(None, blocks)))
-    raise typer.Exit(NOTHING_CONCLUDED if why_inconclusive(stored) else 0)
+    return NOTHING_CONCLUDED if why_inconclusive(stored) else PASSED
 
 
 def _heading(reviewed: Reviewed, causes: list[Cause], shown: int) -> list[str]:

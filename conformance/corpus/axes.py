@@ -6,10 +6,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from conformance import files
 from conformance.corpus import calls, conditions
-from conformance.data_files import TABLES
-from conformance.errors import UserError, suggestion
+from conformance.support import files
+from conformance.support.data_files import TABLES
+from conformance.support.errors import UserError, suggestion
 
 CALL = "call"
 SUBJECT = "drawn function"

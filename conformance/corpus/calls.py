@@ -8,12 +8,12 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance import files
 from conformance.api import snapshots
 from conformance.api.roles import PER_THREAD
 from conformance.corpus import cpp
-from conformance.data_files import TABLES
-from conformance.errors import UserError, suggestion
+from conformance.support import files
+from conformance.support.data_files import TABLES
+from conformance.support.errors import UserError, suggestion
 
 CALLS_FOLDER = TABLES / "calls"
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from conformance import files
-from conformance.data_files import TABLES
-from conformance.errors import UserError, suggestion
+from conformance.support import files
+from conformance.support.data_files import TABLES
+from conformance.support.errors import UserError, suggestion
 
 Rows = dict[str, dict[str, str]]
 

@@ -6,10 +6,10 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from conformance import files
 from conformance.corpus.model import Case
 from conformance.corpus.sources import spelled_out
-from conformance.data_files import TABLES
+from conformance.support import files
+from conformance.support.data_files import TABLES
 
 DEPARTURES_FILE = TABLES / "departures.toml"
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from conformance.api.model import Version, parse_version
 from conformance.corpus.model import Bounds, Expectation, Written
-from conformance.results.model import Value
-from conformance.results.model import show as show
+from conformance.records.model import Value
+from conformance.records.model import show as show
 
 STATUS_NAME = re.compile(r"hipSuccess|hipError[A-Z]\w*|HIPRTC_SUCCESS|HIPRTC_ERROR_\w+")
 _NOT_FAILURES = {"hipSuccess", "HIPRTC_SUCCESS", "hipErrorNotReady"}

@@ -9,11 +9,11 @@ from typing import Any
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
-from conformance import files
 from conformance.corpus import conditions
 from conformance.corpus.axes import SUBJECT, Tables, axes
-from conformance.data_files import TABLES
-from conformance.errors import UserError, suggestion
+from conformance.support import files
+from conformance.support.data_files import TABLES
+from conformance.support.errors import UserError, suggestion
 
 _TEMPLATES = TABLES / "templates"
 MOST_FAMILY_MEMBERS = 10_000

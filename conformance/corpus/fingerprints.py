@@ -1,44 +1,42 @@
-"""What a result must share with a case to be a result of that case. Prose is no part of it."""
+"""Short hashes of what decides a case's behaviour. Prose is no part of them."""
 
 import ast
 import io
 import tokenize
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
+from pathlib import Path
 
-from conformance.cache import digest
 from conformance.corpus import cpp
 from conformance.corpus.model import Case
-from conformance.data_files import PACKAGE
+from conformance.corpus.revisions import PROBE
+from conformance.support.cache import digest
+from conformance.support.data_files import PACKAGE
 
-REVISION = 1
-"""Raise it when the same case would report something else: every stored result is then outdated."""
-
-JUDGE_FILES = [
-    PACKAGE / name
-    for name in ("run/judge.py", "run/stored.py", "run/blame.py", "corpus/expectations.py")
+_PROBES = PACKAGE / "probes"
+PROBE_FILES = [
+    *sorted((_PROBES / "sources").iterdir()),
+    *(_PROBES / name for name in ("announce.py", "comparisons.py", "templates/unit.cpp.j2")),
 ]
+JUDGE_FILES = [*sorted((PACKAGE / "judge").glob("*.py")), PACKAGE / "corpus" / "expectations.py"]
 _LENGTH = 12
 
 
-def of_what_runs(case: Case, helpers: Mapping[str, str]) -> str:
-    """`helpers` has the fingerprint of each helper's code."""
-    code = [of_code(case.globals), of_code(case.code), [helpers[name] for name in case.helpers]]
-    built: list[object] = [case.headers, case.architectures, case.standalone]
-    built += [case.cmake.split(), case.since]
-    run = [case.needs, case.runs_alone, case.seconds, case.visible, sorted(case.env.items())]
-    if case.defines or case.builds_alone:  # Only then, so that earlier fingerprints stay.
-        built += [case.defines, [*map(of_code, case.parts)], case.linked_as, case.relocatable]
-    return _short(REVISION, code, built, run, case.basis == "unspecified")
+def of_own_source(case: Case) -> str:
+    code = [*map(of_code, (case.globals, case.code, *case.parts)), case.cmake.split()]
+    built = [case.headers, case.defines, case.architectures, case.standalone, case.linked_as]
+    run = [case.since, case.needs, case.alone, case.seconds, case.visible, sorted(case.env.items())]
+    return short(code, built, case.relocatable, run, case.basis == "unspecified")
+
+
+def with_what_it_uses(case: Case, own: str, pieces: Mapping[str, str]) -> str:
+    """`pieces` has a hash or a revision for the probe and for each helper."""
+    return short(own, pieces[PROBE], sorted(pieces[name] for name in case.helpers))
 
 
 def of_expectations(case: Case) -> str:
     before = sorted((version, sorted(old.items())) for version, old in case.before.items())
-    return _short(sorted(case.expect.items()), before)
-
-
-def of_presence(function: str) -> str:
-    return _short(REVISION, function)
+    return short(sorted(case.expect.items()), before)
 
 
 def of_code(code: str) -> str:
@@ -48,12 +46,13 @@ def of_code(code: str) -> str:
     for before, token in pairwise(tokens):
         is_joined = before.end() == token.start() and before[0] in "+-&|" and token[0] == before[0]
         words.append(f"joined {token[0]}" if is_joined else token[0])
-    return _short(words)
+    return short(words)
 
 
-def of_the_judge() -> str:
-    """A result of another judge is judged again, so this may change as often as the code does."""
-    return _short([_without_prose(path.read_text("utf-8")) for path in JUDGE_FILES])
+def of_files(paths: Iterable[Path]) -> str:
+    """For Python and C++."""
+    texts = ((path.suffix, path.read_text("utf-8")) for path in paths)
+    return short([_without_prose(text) if kind == ".py" else of_code(text) for kind, text in texts])
 
 
 def _without_prose(source: str) -> list[str]:
@@ -69,5 +68,5 @@ def _without_prose(source: str) -> list[str]:
     return [line.rstrip() for line in lines if line.strip()]
 
 
-def _short(*parts: object) -> str:
+def short(*parts: object) -> str:
     return digest(*parts)[:_LENGTH]

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from conformance import files
 from conformance.corpus import cpp
 from conformance.corpus.model import Helper
-from conformance.errors import UserError
+from conformance.support import files
+from conformance.support.errors import UserError
 
 FOLDER = "helpers"
 _DIRECTIVES = re.compile(r"(?s).*^#[^\n]*\n", re.MULTILINE)

@@ -11,7 +11,7 @@ from conformance.api.device import snapshots as device_snapshots
 from conformance.corpus import cpp, expectations
 from conformance.corpus.model import LAUNCH, Case, Corpus
 from conformance.corpus.sources import NAMED_SOURCE
-from conformance.errors import suggestion
+from conformance.support.errors import suggestion
 
 _VENDOR_MACRO = re.compile(
     r"__HIP_PLATFORM_\w+|__HIP_CPU_RT__|__CUDA\w*|__NVCC__|__AMDGCN\w*|__gfx\w+|__SPIRV\w*"

@@ -10,19 +10,20 @@ from msgspec.structs import replace
 from conformance import __version__
 from conformance.api import snapshots
 from conformance.api.device.rules import RULES_FILE
-from conformance.cache import Cache, digest, file_digest
 from conformance.corpus import capabilities, cpp, fingerprints
 from conformance.corpus.departures import shipped_departures, with_departures
 from conformance.corpus.derive import derive
 from conformance.corpus.helpers import FOLDER, helper_files, shipped_helpers, with_own_helpers
 from conformance.corpus.model import SETUP, USERS_PREFIX, Case, Corpus, Helper
 from conformance.corpus.presence import presence_cases
+from conformance.corpus.revisions import PROBE, REVISIONS_FILE, Piece, Revisions, read_revisions
 from conformance.corpus.sweeps.answers import ANSWERS_FILE, shipped_answers
 from conformance.corpus.sweeps.generate import sweeps
-from conformance.data_files import CASES, DATA, PACKAGE, SNAPSHOTS, TABLES
-from conformance.errors import UserError
-from conformance.results.listing import Listing, ids_digest
-from conformance.results.model import Suite, presence_id
+from conformance.records.listing import Listing, ids_digest
+from conformance.records.model import PRESENCE_REVISION, Suite, presence_id
+from conformance.support.cache import Cache, digest, file_digest
+from conformance.support.data_files import CASES, DATA, PACKAGE, SNAPSHOTS, TABLES
+from conformance.support.errors import UserError
 
 _NO_AREAS = {FOLDER, TABLES.name}
 _NO_AREAS_OF_USERS = {FOLDER, "api", "profiles", "releases", SETUP}
@@ -42,7 +43,11 @@ def load_corpus(user_folders: Sequence[Path] = (), cache: Cache | None = None) -
             raise UserError(f"{folder}: no case files there", "name a folder of .toml case files")
         own_cases |= found
     cases, helpers = _case_files(CASES, prefix=""), helper_files(CASES)
-    readers = [*sorted((PACKAGE / "corpus").rglob("*.py")), *fingerprints.JUDGE_FILES]
+    readers = [
+        *sorted((PACKAGE / "corpus").rglob("*.py")),
+        *fingerprints.JUDGE_FILES,
+        *fingerprints.PROBE_FILES,
+    ]
     key = _key("corpus", cases, [*helpers, *readers, *_shared_inputs()])
     shipped = _cached(cache, key, lambda: _shipped(cases))
     if not own_cases:
@@ -58,7 +63,7 @@ def suite_of(corpus: Corpus) -> Suite:
 
 def listing(corpus: Corpus) -> Listing:
     """Every id that a whole run has, with the fingerprints of what runs and what is expected."""
-    presence = {presence_id(f): (fingerprints.of_presence(f), "") for f in snapshots.functions()}
+    presence = {presence_id(f): (PRESENCE_REVISION, "") for f in snapshots.functions()}
     return presence | {c.id: (c.fingerprint, c.expectations) for c in corpus.cases.values()}
 
 
@@ -84,15 +89,11 @@ def _case_files(root: Path, prefix: str) -> _CaseFiles:
     return found
 
 
-def _probe_sources() -> list[Path]:
-    return sorted((PACKAGE / "probes" / "sources").iterdir())
-
-
 def _shared_inputs() -> list[Path]:
     """What shapes every probe."""
     apis = [*SNAPSHOTS.rglob("*.json"), RULES_FILE]
     tables = [*TABLES.rglob("*.toml"), _SETUP_FILE]
-    return sorted([*_probe_sources(), *apis, SNAPSHOTS / "amd-only.toml", *tables])
+    return sorted([REVISIONS_FILE, *apis, SNAPSHOTS / "amd-only.toml", *tables])
 
 
 def _shipped(case_files: _CaseFiles) -> Corpus:
@@ -108,12 +109,14 @@ def _shipped(case_files: _CaseFiles) -> Corpus:
     shown_as = PurePosixPath(SETUP, SETUP)
     checks = _read({_SETUP_FILE: (str(shown_as), "")}, names)[_SETUP_FILE]
     asked = [derive(c.question, shown_as, False, names) for c in capabilities.every().values()]
-    return _corpus({}, read, helpers, {case.id: case for case in [*checks, *asked]})
+    setup = {case.id: case for case in [*checks, *asked]}
+    return _corpus({}, read, helpers, setup, read_revisions())
 
 
 def _extended(shipped: Corpus, case_files: _CaseFiles, own_helpers: list[Path]) -> Corpus:
     helpers = with_own_helpers(shipped.helpers, own_helpers)
-    return _corpus(shipped.cases, _read(case_files, names_in(helpers)), helpers, shipped.setup)
+    read = _read(case_files, names_in(helpers))
+    return _corpus(shipped.cases, read, helpers, shipped.setup, shipped.pieces)
 
 
 def names_in(helpers: Mapping[str, Helper]) -> dict[str, frozenset[str]]:
@@ -149,8 +152,12 @@ def _corpus(
     read: Mapping[Path, list[Case]],
     helpers: dict[str, Helper],
     setup: dict[str, Case],
+    recorded: dict[str, Piece],
 ) -> Corpus:
-    helper_prints = {name: fingerprints.of_code(one.code) for name, one in helpers.items()}
+    hashes = {name: fingerprints.of_code(one.code) for name, one in helpers.items()}
+    hashes[PROBE] = fingerprints.of_files(fingerprints.PROBE_FILES)
+    revisions = Revisions(recorded)
+    shared = {name: revisions.of(name, source_hash) for name, source_hash in hashes.items()}
     cases = dict(earlier)
     for path, own in read.items():
         for case in own:
@@ -160,14 +167,17 @@ def _corpus(
                     f" {cases[case.id].place.of()}",
                     "give the case, or each member of its family, a name of its own",
                 )
+            source = fingerprints.of_own_source(case)
             cases[case.id] = replace(
                 case,
-                fingerprint=fingerprints.of_what_runs(case, helper_prints),
+                fingerprint=revisions.of(
+                    case.id, fingerprints.with_what_it_uses(case, source, shared)
+                ),
+                source_hash=fingerprints.with_what_it_uses(case, source, hashes),
                 expectations=fingerprints.of_expectations(case),
             )
-    judge = fingerprints.of_the_judge()
-    tests = [(c.id, c.unit, c.fingerprint, c.expectations, c.basic) for c in cases.values()]
-    asked_prints = [(c.id, fingerprints.of_what_runs(c, helper_prints)) for c in setup.values()]
-    runtime = [fingerprints.of_code(path.read_text("utf-8")) for path in _probe_sources()]
-    whole = digest(sorted(tests), asked_prints, runtime, list(snapshots.functions()), judge)
-    return Corpus(cases, helpers, whole[:16], setup, judge)
+    judge = fingerprints.of_files(fingerprints.JUDGE_FILES)
+    tests = [(c.id, c.unit, c.source_hash, c.expectations, c.basic) for c in cases.values()]
+    asked = [(c.id, fingerprints.of_own_source(c)) for c in setup.values()]
+    whole = digest(sorted(tests), asked, hashes, list(snapshots.functions()), judge)
+    return Corpus(cases, helpers, whole[:16], setup, judge, revisions.pieces)

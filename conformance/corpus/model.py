@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from conformance.api.device import model as device_model
-from conformance.results.model import Basis, Value
+from conformance.corpus.revisions import Piece
+from conformance.records.model import Basis, Value
 
 CASE_FORMAT = 1
 LAUNCH = "hipLaunchKernelGGL"
@@ -117,21 +118,21 @@ class Case(Written, frozen=True, kw_only=True):
     control: str = ""
     """For a generated case, the name of the written one that it starts from."""
     fingerprint: str = ""
+    """Its revision, to which stored results are bound."""
+    source_hash: str = ""
+    """Of its very source, with that of its helpers and of the probe."""
     expectations: str = ""
     """The fingerprint of `expect` and `before`."""
 
     @property
     def runs_alone(self) -> bool:
-        """Undefined input may wreck a process, so unspecified cases get their own too."""
-        return self.alone or self.basis == "unspecified" or self.changes_environment
+        """Undefined input may wreck a process, so unspecified cases get their own too.
 
-    @property
-    def has_unlaunched_device_code(self) -> bool:
-        """A shim may load device code only to launch it, which an earlier case would hide.
-
-        It is apart from `runs_alone`, which is in the fingerprint, so that stored results stay.
+        A shim may load device code only to launch it, which an earlier case would hide.
         """
-        return self.has_kernels and not any("Launch" in call for call in self.calls)
+        launches_nothing = self.has_kernels and not any("Launch" in call for call in self.calls)
+        is_unspecified = self.basis == "unspecified"
+        return self.alone or is_unspecified or self.changes_environment or launches_nothing
 
     @property
     def is_shipped(self) -> bool:
@@ -167,6 +168,8 @@ class Corpus(Struct, frozen=True):
     """What the harness asks of a shim before any case."""
     judge: str = ""
     """The fingerprint of the code that gives the verdicts."""
+    pieces: dict[str, Piece] = {}
+    """The revision and the hash of the probe, and of each helper and case."""
 
     def case(self, case_id: str) -> Case:
         return self.cases.get(case_id) or self.setup[case_id]

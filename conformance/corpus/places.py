@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from conformance.corpus.model import Case, Place
-from conformance.data_files import CASES, TABLES
+from conformance.support.data_files import CASES, TABLES
 
 _HEADING = re.compile(r"""^[ \t]*\[\[[ \t]*["']?case["']?[ \t]*\]\]""", re.MULTILINE)
 _PLACEHOLDER = re.compile(r"\{\{.*?\}\}|\{%.*?%\}")

@@ -7,13 +7,13 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance import files
 from conformance.corpus import capabilities, conditions, cpp
 from conformance.corpus.derive import derive
 from conformance.corpus.families import members
 from conformance.corpus.model import CASE_FORMAT, Bounds, Case, Written
 from conformance.corpus.places import case_texts
-from conformance.errors import UserError, suggestion
+from conformance.support import files
+from conformance.support.errors import UserError, suggestion
 
 
 class _CaseFile(Struct, forbid_unknown_fields=True):

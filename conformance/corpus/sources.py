@@ -5,9 +5,9 @@ from functools import cache
 
 from msgspec import Struct
 
-from conformance import files
 from conformance.api.roles import PER_THREAD
-from conformance.data_files import TABLES
+from conformance.support import files
+from conformance.support.data_files import TABLES
 
 NAMED_SOURCE = re.compile(r"(?<!\S)@(\w+)")
 

@@ -5,11 +5,11 @@ from functools import cache
 
 from msgspec import Struct
 
-from conformance import files
 from conformance.api import snapshots
 from conformance.corpus import cpp
 from conformance.corpus.model import LAUNCH, SETUP, Case
-from conformance.data_files import TABLES
+from conformance.support import files
+from conformance.support.data_files import TABLES
 
 WORK_FILE = TABLES / "work.toml"
 

@@ -5,15 +5,15 @@ from collections.abc import Generator
 
 import pytest
 
-from conformance import files
-from conformance.errors import UserError
-from conformance.outputs import streams
-from conformance.plugin.arguments import add_options, take_ids_as_cases
-from conformance.results.gate import NOTHING_CONCLUDED
+from conformance.run import flags
+from conformance.support import files, streams
+from conformance.support.errors import NOTHING_CONCLUDED, UserError
+
+_SUITE_MODULE = "conformance.test_hip"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    add_options(parser)
+    flags.declare(parser.getgroup("hip-conformance").addoption, flags.OF_A_RUN)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -52,7 +52,11 @@ def pytest_configure(config: pytest.Config) -> None:
     from conformance.plugin.controller import Controller
     from conformance.plugin.executor import Executor
 
-    take_ids_as_cases(config)
+    # `hip-conformance run` has no other tests, so a further argument can only name cases.
+    if _SUITE_MODULE in config.args:
+        named = [word for word in config.args if word != _SUITE_MODULE]
+        config.option.case = [*config.option.case, *named]
+        config.args[:] = [_SUITE_MODULE]
     executor = Executor(config)
     config.pluginmanager.register(executor, "hip-conformance-executor")
     if not hasattr(config, "workerinput"):

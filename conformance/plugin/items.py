@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 import pytest
 
-from conformance.results.model import Result
-from conformance.selection import Selected
+from conformance.records.model import Result
+from conformance.run.selection import Selected
 
 RESULT_PROPERTY = "hip-conformance.result"
 

@@ -6,8 +6,7 @@ from typing import Any
 import pytest
 
 from conformance.plugin.items import RESULT_PROPERTY
-
-MOST_FAILURES_IN_FULL = 10
+from conformance.run.summary import MOST_FAILURES_IN_FULL
 
 
 class ShortOutput:

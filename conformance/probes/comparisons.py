@@ -1,27 +1,20 @@
-"""Rewrites comparisons so that the probe remembers their values. Their results stay the same."""
+"""Puts a `probe::Term` before each comparison, so that the probe remembers its values.
+
+C++ finds the operands by its own precedence. This only finds where each term starts.
+"""
 
 import json
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from conformance.corpus import cpp
 
-_RELATIONS = {
-    "==": ("equal_to", ""),
-    "!=": ("not_equal_to", "anything but "),
-    "<": ("less", "less than "),
-    ">": ("greater", "more than "),
-    "<=": ("less_equal", "at most "),
-    ">=": ("greater_equal", "at least "),
-}
-# Only spaces tell these from a template's brackets and from references.
-_RELATION = re.compile(r"==|!=|(?<=\s)[<>]=?(?=\s)")
-_CONNECTIVE = re.compile(r"(?<=\s)(?:&&|\|\|)(?=\s)")
-_TEMPLATE_ARGUMENTS = re.compile(r"(?<=\w)<[\w\s:,*&]*>")
-_BINDS_LOOSER = re.compile(r"[?,|^]|[\w)]\s*&|(?<![=!<>])=(?!=)|<<=|>>=|\b(?:and|or|throw)\b")
+_CONNECTIVE = re.compile(r"(&&(?!\s*[>,])|\|\|)")
+_BINDS_LOOSER = re.compile(r"[?|^]|[\w)\]]\s*&(?!\s*[>,])|(?<![=!<>])=(?!=)|<<=|>>=|\bthrow\b")
+_MAY_COMPARE = re.compile(r"[<>]|[=!]=")
+_STARTS_WITH_NULL = re.compile(r"\s*(0|NULL)\s*[=!]=")
+"""Once captured, these could no longer be compared with a pointer."""
 _IN_BRACKETS = re.compile(r"\s*\([_\s]*\)\s*")
-_NULL = ("0", "NULL")
 _RUNS_ELSEWHERE = {"__device__", "__global__", "constexpr"}
 
 Span = tuple[int, int]
@@ -74,57 +67,48 @@ def _closing(words: list[str], start: int, mark: str) -> int:
 
 
 def _expression(text: str) -> str:
-    outline = _outline(text)
-    if not _is_a_chain_of_terms(outline):
-        return text
-    cuts = [0, *(at for found in _CONNECTIVE.finditer(outline) for at in found.span()), len(text)]
-    pieces = [(text[a:b], outline[a:b]) for a, b in pairwise(cuts)]
-    return "".join(
-        piece if index % 2 else _term(piece, shape, is_alone=len(pieces) == 1)
-        for index, (piece, shape) in enumerate(pieces)
-    )
+    pieces = _chain(text)
+    if len(pieces) > 1:
+        return "".join(piece if at % 2 else _term(piece) for at, piece in enumerate(pieces))
+    if pieces and _MAY_COMPARE.search(_outline(text)):
+        return f" probe::plain({_term(text)})"
+    return _with_its_check(text)
 
 
-def _is_a_chain_of_terms(outline: str) -> bool:
-    return not _BINDS_LOOSER.search(_CONNECTIVE.sub("##", outline))
+def _chain(text: str) -> list[str]:
+    """Its terms, with the && or || between them. Empty if it is no such chain."""
+    pieces, start = [], 0
+    for shape in _CONNECTIVE.split(_outline(text)):
+        if not _CONNECTIVE.fullmatch(shape) and _BINDS_LOOSER.search(shape):
+            return []
+        pieces.append(text[start : (start := start + len(shape))])
+    return pieces
 
 
-def _term(text: str, outline: str, is_alone: bool) -> str:
+def _term(text: str) -> str:
     quoted = json.dumps(" ".join(text.split()), ensure_ascii=False)
-    relations = list(_RELATION.finditer(outline))
-    if len(relations) == 1:
-        got, expected = text[: relations[0].start()], text[relations[0].end() :]
-        name, words = _RELATIONS[relations[0][0]]
-        if got.strip() not in _NULL:
-            if expected.strip() in _NULL and "equal_to" in name:
-                expected = expected.replace(expected.strip(), "probe::Zero{}")
-            return f' probe::compared<std::{name}<>>({quoted}, "{words}",{got},{expected}) '
-    if check := _guarded_check(text, outline):
-        text = _rewritten(text, [check])
-    return text if is_alone else f" probe::term({quoted}, static_cast<bool>({text})) "
+    captured = f"({text})" if _STARTS_WITH_NULL.match(text) else _with_its_check(text)
+    return f" probe::Term{{{quoted}}} <= {captured}"
 
 
-def _guarded_check(text: str, outline: str) -> Span | None:
+def _with_its_check(text: str) -> str:
     """In `(guard || check)` both are false at a failure, but only the check says what is wrong."""
-    if not _IN_BRACKETS.fullmatch(outline):
-        return None
+    if not _IN_BRACKETS.fullmatch(_outline(text)):
+        return text
     start, end = text.index("(") + 1, text.rindex(")")
-    inner = _outline(text[start:end])
-    if "||" not in inner or not _is_a_chain_of_terms(inner):
-        return None
-    return start + inner.rindex("||") + len("||"), end
+    inner = _chain(text[start:end])
+    if "||" not in inner:
+        return text
+    check = inner[len(inner) - inner[::-1].index("||") :]
+    return _rewritten(text, [(end - len("".join(check)), end)])
 
 
 def _outline(text: str) -> str:
-    """The text at its full length, with all but its outermost operators blanked out."""
+    """The text at its full length, with all but its outermost names and operators blanked out."""
     outline, depth = [" "] * len(text), 0
     for token in cpp.tokens(text):
         depth -= token[0] in (")", "]", "}")
-        is_operator = len(token[0]) == 1 and depth == 0
-        keeps = is_operator or (token["name"] and depth == 0)
+        keeps = depth == 0 and (len(token[0]) == 1 or token["name"])
         outline[token.start() : token.end()] = token[0] if keeps else "_" * len(token[0])
         depth += token[0] in ("(", "[", "{")
-    shape, count = "".join(outline), 1
-    while count:
-        shape, count = _TEMPLATE_ARGUMENTS.subn(lambda found: "_" * len(found[0]), shape)
-    return shape
+    return "".join(outline)

@@ -10,12 +10,12 @@ from conformance.api import snapshots
 from conformance.api.model import RTC_HEADER, Function
 from conformance.corpus.effects import LAST_ERROR_FUNCTIONS
 from conformance.corpus.model import Case, Helper
-from conformance.data_files import PACKAGE
 from conformance.probes.alterations import alterations
 from conformance.probes.announce import announced
 from conformance.probes.comparisons import helper_with_values, with_values
 from conformance.probes.planting import with_wrong_result
-from conformance.templates import environment
+from conformance.support.data_files import PACKAGE
+from conformance.support.templates import environment
 
 _TEMPLATES = environment(PACKAGE / "probes" / "templates")
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from conformance.api import snapshots
 from conformance.corpus.model import Case, Corpus
-from conformance.errors import UserError, suggestion
 from conformance.probes import render
 from conformance.probes.parts import Recipe, recipe_of
 from conformance.probes.repro.program import program
-from conformance.results.model import Run, presence_id
-from conformance.text import one_line
+from conformance.records.model import Run, presence_id
+from conformance.support.errors import UserError, suggestion
+from conformance.support.text import one_line
 from conformance.toolchain.backends import backends_to_try
 from conformance.toolchain.definition import Builds, Definition, read_definition, shipped_names
 from conformance.toolchain.model import USUAL_LEVEL, Toolchain

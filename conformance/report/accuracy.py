@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from conformance.records.model import Result
+from conformance.records.verdicts import Verdict
 from conformance.report.table import Column
-from conformance.results.model import Result
-from conformance.verdicts import Verdict
 
 _ULPS, _ABSOLUTE, _INPUT = "worst_ulps", "worst_absolute_error", "worst_input"
 

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 from conformance.api.device.model import is_device_area
 from conformance.corpus import capabilities
+from conformance.records.labels import caveats
+from conformance.records.model import Result, Run
+from conformance.records.verdicts import Verdict
 from conformance.report.standings import Shown
+from conformance.results.attribution import Elsewhere
 from conformance.results.baseline import Baseline
-from conformance.results.labels import caveats
-from conformance.results.model import Result, Run
 from conformance.results.score import (
     Score,
     Standing,
     why_unscored,
 )
-from conformance.results.triage import Elsewhere
-from conformance.text import counted
+from conformance.support.text import counted
 from conformance.triage.causes import Cause
-from conformance.verdicts import Verdict
 
 
 @dataclass(frozen=True)

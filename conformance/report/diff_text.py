@@ -1,9 +1,9 @@
 """A diff, for a terminal or a job summary."""
 
+from conformance.records.model import Result
 from conformance.results.diff import Change, Diff
-from conformance.results.model import Result
 from conformance.results.pins import format_pin
-from conformance.text import counted, listed, markdown, markdown_table, one_line
+from conformance.support.text import counted, listed, markdown, markdown_table, one_line
 
 _MOST_ROWS = 300
 """GitHub drops a job summary of more than a mebibyte."""

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from conformance.corpus.expectations import STATUS_NAME
 from conformance.corpus.sweeps.generate import SWEEP
+from conformance.records.model import Result
+from conformance.records.verdicts import Verdict
 from conformance.report.table import Column
-from conformance.results.model import Result
-from conformance.verdicts import Verdict
 
 
 @dataclass(frozen=True)

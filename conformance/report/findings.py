@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
+from conformance.records.model import Result
 from conformance.report.table import Column, Table
-from conformance.results.model import Result
-from conformance.results.triage import Elsewhere
+from conformance.results.attribution import Elsewhere
 from conformance.triage.causes import Cause
 
 MOST_FINDINGS = 8

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from conformance.check.findings import Outlook
+from conformance.profiles.findings import Outlook
+from conformance.records.verdicts import MEANINGS, Verdict
+from conformance.results.attribution import ELSEWHERE_MEANINGS, Elsewhere
 from conformance.results.score import STANDING_MEANINGS, Standing
-from conformance.results.triage import ELSEWHERE_MEANINGS, Elsewhere
-from conformance.verdicts import MEANINGS, Verdict
 
 
 class Mark(NamedTuple):

@@ -6,27 +6,27 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from conformance import files, text
 from conformance.corpus.model import Corpus
-from conformance.data_files import PACKAGE, RELEASES
-from conformance.errors import UserError
+from conformance.records.model import Run
+from conformance.records.verdicts import Verdict
 from conformance.report.accuracy import accuracy_rows
 from conformance.report.differences import differences
 from conformance.report.findings import explored, leading_causes, uncharged
 from conformance.report.marks import MARKS, OUTLOOKS, marked
 from conformance.report.page import page_parts
 from conformance.report.table import Column, Table, build_table
+from conformance.results.attribution import baseline_of
 from conformance.results.baseline import Baseline, read_baseline
 from conformance.results.junit import format_junit_in_parts
 from conformance.results.load import load_run, load_runs, published_name, published_runs
-from conformance.results.model import Run
 from conformance.results.references import reference_runs
 from conformance.results.score import DEFINITION
 from conformance.results.sharing import Sharing
-from conformance.results.triage import baseline_of
-from conformance.templates import environment
+from conformance.support import files, text
+from conformance.support.data_files import PACKAGE
+from conformance.support.errors import UserError
+from conformance.support.templates import environment
 from conformance.triage.output import gain
-from conformance.verdicts import Verdict
 
 _FOLDER = PACKAGE / "report" / "templates"
 
@@ -118,12 +118,9 @@ def _accuracy(table: Table) -> dict[str, str]:
 
 
 def _badges(table: Table) -> dict[str, str]:
-    """Others' pages may link to a badge by the name that it had in a release."""
-    former = files.parse_toml(RELEASES / "badges.toml")
     return {
-        f"badges/{slug}.svg": _render("badge.svg.j2", column=c, label=text.one_line(c.name)[-70:])
+        f"badges/{c.slug}.svg": _render("badge.svg.j2", column=c, label=text.one_line(c.name)[-70:])
         for c in table.columns
-        for slug in [*(former.get(c.name, []) if c.is_published else []), c.slug]
     }
 
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from conformance.corpus.model import Corpus
-from conformance.data_files import PACKAGE
 from conformance.report.page_data import page_blocks
 from conformance.report.table import Column, Table
+from conformance.support.data_files import PACKAGE
 
 _FOLDER = PACKAGE / "report" / "templates"
 _SCRIPTS = ("elements", "data", "address", "filters", "matrix", "dialogs", "sections", "main")

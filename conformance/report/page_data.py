@@ -8,14 +8,14 @@ from typing import Any
 from conformance.corpus import expectations
 from conformance.corpus.model import Corpus
 from conformance.probes.reproduce import back_end_of
+from conformance.records.model import Result, presence_id
+from conformance.records.verdicts import Verdict
 from conformance.report.accuracy import accuracy_rows, worst_error
 from conformance.report.differences import differences
 from conformance.report.marks import MARKS, OUTLOOKS, is_result
 from conformance.report.table import Column, FunctionRow, Table
-from conformance.results.model import Result, presence_id
-from conformance.text import one_line
+from conformance.support.text import one_line
 from conformance.triage.output import gain
-from conformance.verdicts import Verdict
 
 _MOST_TEXT = 1500
 _MOST_CAUSES = 30

@@ -8,8 +8,8 @@ from conformance.api import snapshots
 from conformance.api.device import snapshots as device_snapshots
 from conformance.api.device.model import RUNS
 from conformance.api.owed import listed_reason
-from conformance.results.model import Result, Run
-from conformance.text import counted
+from conformance.records.model import Result, Run
+from conformance.support.text import counted
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from conformance.corpus.model import Corpus
-from conformance.history.review import Reviewed
+from conformance.records.verdicts import FAULTS, Verdict
+from conformance.results.attribution import Elsewhere
+from conformance.results.review import Reviewed
 from conformance.results.score import Standing, standings
-from conformance.results.triage import Elsewhere
-from conformance.verdicts import FAULTS, Verdict
 
 Shown = Standing | Verdict | Elsewhere
 

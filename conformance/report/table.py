@@ -7,18 +7,20 @@ from itertools import chain
 
 from conformance.api import snapshots
 from conformance.api.device.model import is_device_area
-from conformance.check.assess import Assessment, assess
-from conformance.check.profile import Profile, shipped_profiles, usage_of
 from conformance.corpus.load import load_corpus
 from conformance.corpus.model import Corpus
-from conformance.depth.record import covered, published_depths
-from conformance.history.review import Reviewed, review
+from conformance.profiles.assess import Assessment, assess
+from conformance.profiles.profile import Profile, shipped_profiles, usage_of
+from conformance.records.labels import labels, made_unique
+from conformance.records.model import Run
+from conformance.records.verdicts import Verdict
 from conformance.report.column import Column
 from conformance.report.rows import FunctionRow, is_an_overload, rows_by_area
 from conformance.report.standings import Shown, shown_standings, too_old_to_judge
+from conformance.results.attribution import not_the_shims
 from conformance.results.baseline import Baseline
-from conformance.results.labels import labels, made_unique
-from conformance.results.model import Run
+from conformance.results.depth import covered, published_depths
+from conformance.results.review import Reviewed, review
 from conformance.results.score import (
     Score,
     Standing,
@@ -27,9 +29,7 @@ from conformance.results.score import (
     scored_functions,
     why_unscored,
 )
-from conformance.results.triage import not_the_shims
 from conformance.triage.ranking import triage
-from conformance.verdicts import Verdict
 
 __all__ = ["Column", "FunctionRow", "Table", "build_table"]
 

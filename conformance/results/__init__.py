@@ -1,1 +1,1 @@
-"""What a run leaves behind: the run file, and what is derived from it."""
+"""What a run leaves behind, and how it stands against a baseline and against today's cases."""

@@ -7,12 +7,12 @@ from typing import Any, Literal
 from msgspec import Struct
 from packaging.version import InvalidVersion, Version
 
-from conformance import files
-from conformance.errors import UserError
-from conformance.results.listing import releases
-from conformance.results.model import Attempt, Result
+from conformance.records.listing import releases
+from conformance.records.model import Attempt, Result
+from conformance.records.verdicts import FAULTS, Verdict
 from conformance.results.pins import ANY_OUTCOME, format_pin, matches, parse_pin, suspects
-from conformance.verdicts import FAULTS, Verdict
+from conformance.support import files
+from conformance.support.errors import UserError
 
 BASELINE_FORMAT = 1
 

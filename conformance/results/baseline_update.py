@@ -10,8 +10,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 from tomlkit.items import String
 
-from conformance import files
-from conformance.errors import UserError
+from conformance.records.model import Attempt, Result, Run
+from conformance.records.verdicts import ABSENT, Verdict
 from conformance.results import confirmation
 from conformance.results.baseline import (
     BASELINE_FORMAT,
@@ -23,9 +23,9 @@ from conformance.results.baseline import (
     read_baseline,
 )
 from conformance.results.gate import Change, Gate, is_left_out, is_whole, why_inconclusive
-from conformance.results.model import Attempt, Result, Run
 from conformance.results.pins import ANY_OUTCOME, format_pin, matches
-from conformance.verdicts import ABSENT, Verdict
+from conformance.support import files
+from conformance.support.errors import UserError
 
 UNEXPLAINED = "Not looked into yet"
 _UNEXPLAINED_BUT_GROUPED = f"{UNEXPLAINED}: "

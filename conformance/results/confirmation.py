@@ -4,9 +4,9 @@ A regression must come in a third of the reruns, so that a fault in every other 
 rare race is none. A fix or a loss of coverage must come in them all.
 """
 
+from conformance.records.model import Result
+from conformance.records.verdicts import FAULTS, UNTRIED
 from conformance.results.baseline import Entry
-from conformance.results.model import Result
-from conformance.verdicts import FAULTS, UNTRIED
 
 _ONE_IN = 3
 _CLEAR_LEAD = 6

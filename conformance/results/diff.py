@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from conformance.records.model import Result, Run
+from conformance.records.verdicts import FAULTS, UNTRIED, Verdict
 from conformance.results import confirmation
 from conformance.results.baseline import entry_for
 from conformance.results.gate import is_narrowed, was_hidden
-from conformance.results.model import Result, Run
 from conformance.results.pins import suspects
 from conformance.results.privacy import is_same_text
 from conformance.results.score import Standing, standings
-from conformance.verdicts import FAULTS, UNTRIED, Verdict
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,12 @@ from enum import StrEnum
 
 from msgspec import Struct, field
 
-from conformance.errors import UserError
+from conformance.records.listing import has_every_id
+from conformance.records.model import EXECUTION, Result, Run
+from conformance.records.verdicts import ABSENT, FAULTS, UNTRIED, Verdict
 from conformance.results import confirmation
 from conformance.results.baseline import Baseline, Entry
-from conformance.results.listing import has_every_id
-from conformance.results.model import EXECUTION, Result, Run
-from conformance.verdicts import ABSENT, FAULTS, UNTRIED, Verdict
-
-PASSED, FAILED, NOTHING_CONCLUDED = 0, 1, 2
+from conformance.support.errors import FAILED, NOTHING_CONCLUDED, PASSED, UserError
 
 
 class Change(StrEnum):

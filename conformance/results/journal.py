@@ -9,12 +9,12 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from conformance import files
-from conformance.errors import UserError
-from conformance.results.model import Result, Run
-from conformance.results.runfile import parse_run, read_run
+from conformance.records.model import Result, Run
+from conformance.records.verdicts import Verdict
+from conformance.results.runfile import as_read, parse_run, read_run
 from conformance.results.sameness import differing_fact, differing_option
-from conformance.verdicts import Verdict
+from conformance.support import files
+from conformance.support.errors import UserError
 
 _MUST_AGREE = ("no_device", "no_execution", "selection", "shard", "environment")
 
@@ -76,4 +76,4 @@ def _read_journal(path: Path) -> Run:
         with contextlib.suppress(msgspec.DecodeError, UnicodeDecodeError):
             result = msgspec.json.decode(line, type=Result)
             results[result.id] = result
-    return replace(heading, results=tuple(results.values()))
+    return as_read(replace(heading, results=tuple(results.values())), path)

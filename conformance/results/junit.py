@@ -15,13 +15,13 @@ from xml.etree import ElementTree
 import junitparser
 import msgspec
 
-from conformance import files
-from conformance.errors import UserError
+from conformance.records.labels import labels, made_unique
+from conformance.records.model import RUN_FORMAT, Result, Run
+from conformance.records.verdicts import Verdict
 from conformance.results.gate import Gate, why_inconclusive
-from conformance.results.labels import labels, made_unique
-from conformance.results.model import RUN_FORMAT, Result, Run
-from conformance.results.runfile import with_each_case_once
-from conformance.verdicts import Verdict
+from conformance.results.runfile import as_read
+from conformance.support import files
+from conformance.support.errors import UserError
 
 MOST_OUTPUT = 4000
 MOST_MESSAGE = 400
@@ -193,7 +193,7 @@ def _read_suite(suite: junitparser.TestSuite, path: Path) -> Run:
             f"{place} holds {len(results)} of its {heading.get('results')!r:.20} results",
             "give the file as hip-conformance wrote it",
         )
-    return with_each_case_once(files.convert(heading | {"results": results}, Run, path), path)
+    return as_read(files.convert(heading | {"results": results}, Run, path), path)
 
 
 def _stored(element: Any, name: str, place: str) -> Any:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from conformance import files
-from conformance.data_files import PUBLISHED_RUNS
-from conformance.errors import UserError
-from conformance.results.model import Run
+from conformance.records.model import Run
 from conformance.results.runfile import parse_run
+from conformance.support import files
+from conformance.support.data_files import PUBLISHED_RUNS
+from conformance.support.errors import UserError
 
 
 def load_runs(paths: Iterable[Path]) -> list[Run]:

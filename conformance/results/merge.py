@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from conformance.errors import UserError
-from conformance.results.model import Run
+from conformance.records.model import Run
 from conformance.results.sameness import differing_fact, differing_option, differing_variable
+from conformance.support.errors import UserError
 
 _MOST_NAMED = 40
 _OF_ONE_RUN = "merge the shards of one run; `report` compares different runs"

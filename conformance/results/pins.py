@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection
 
-from conformance.errors import UserError, suggestion
-from conformance.results.model import Attempt, Result, show
+from conformance.records.model import Attempt, Result, show
+from conformance.records.verdicts import FAULTS, Verdict
 from conformance.results.privacy import is_same_text
-from conformance.verdicts import FAULTS, Verdict
+from conformance.support.errors import UserError, suggestion
 
 ANY_OUTCOME = Attempt(Verdict.FLAKY)
 

@@ -14,8 +14,8 @@ from typing import Any, TypeVar, cast
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from conformance.data_files import CASES, PACKAGE, SHIMS
-from conformance.results.model import Result, Run
+from conformance.records.model import Result, Run
+from conformance.support.data_files import CASES, PACKAGE, SHIMS
 
 T = TypeVar("T")
 

@@ -1,11 +1,28 @@
 """The two published runs that decide what is right: ROCm, and HIP over CUDA."""
 
+from collections.abc import Iterable, Mapping, Sequence
+from enum import StrEnum
 from pathlib import Path
 
 from msgspec import Struct
 
-from conformance import files
-from conformance.data_files import PUBLISHED_RUNS, TABLES
+from conformance.corpus.model import Case, Corpus
+from conformance.records.model import Result
+from conformance.records.verdicts import ABSENT, Verdict
+from conformance.results.attribution import baseline_of, not_the_shims
+from conformance.results.load import load_run
+from conformance.results.review import review
+from conformance.support import files
+from conformance.support.data_files import PUBLISHED_RUNS, TABLES
+
+_NOT_RUN = ABSENT | {Verdict.SKIPPED, Verdict.BLOCKED}
+
+
+class Answer(StrEnum):
+    PASSES = "passes"
+    CANNOT_RUN = "cannot run it"
+    DIFFERS = "differs"
+    UNMEASURED = "has no current result"
 
 
 class _File(Struct, forbid_unknown_fields=True):
@@ -16,3 +33,35 @@ class _File(Struct, forbid_unknown_fields=True):
 def reference_runs() -> list[Path]:
     names = files.read_toml(TABLES / "references.toml", _File, 1).runs
     return [PUBLISHED_RUNS / f"{name}.json" for name in names]
+
+
+def reference_answers(corpus: Corpus) -> list[dict[str, Answer]]:
+    found = []
+    for path in reference_runs():
+        run = review(load_run(path), corpus).current
+        elsewhere = not_the_shims(run, baseline_of(path.stem))
+        found.append({one.id: _answer(one, one.id in elsewhere) for one in run.results})
+    return found
+
+
+def unproven(
+    cases: Iterable[Case], references: Sequence[Mapping[str, Answer]]
+) -> dict[str, list[Answer]]:
+    """The `consensus` cases that the references do not bear out, with what each one says."""
+    found = {}
+    for case in (case for case in cases if case.basis == "consensus"):
+        said = [reference.get(case.id, Answer.UNMEASURED) for reference in references]
+        is_stood_in_for = {*said} == {
+            Answer.PASSES,
+            Answer.CANNOT_RUN,
+        } and "stand-in" in case.source
+        if {*said} != {Answer.PASSES} and not is_stood_in_for:
+            found[case.id] = said
+    return found
+
+
+def _answer(result: Result, is_not_the_shims: bool) -> Answer:
+    """A fault of a reference's emulator says nothing."""
+    if result.verdict is Verdict.PASS or (result.passes_or_stalls and is_not_the_shims):
+        return Answer.PASSES
+    return Answer.CANNOT_RUN if result.verdict in _NOT_RUN or is_not_the_shims else Answer.DIFFERS

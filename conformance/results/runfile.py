@@ -4,10 +4,12 @@ from collections import Counter
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from conformance import files
-from conformance.errors import UserError
-from conformance.results.model import RUN_FORMAT, Run
+from conformance.records.model import RUN_FORMAT, Run
+from conformance.results.migrate import with_version_codes
+from conformance.support import files
+from conformance.support.errors import UserError
 
 
 def read_run(path: Path) -> Run:
@@ -15,14 +17,21 @@ def read_run(path: Path) -> Run:
 
 
 def parse_run(text: str, path: Path) -> Run:
-    return with_each_case_once(files.parse_stored_json(text, Run, path, RUN_FORMAT), path)
+    return as_read(files.parse_stored_json(text, Run, path, RUN_FORMAT), path)
 
 
-def with_each_case_once(run: Run, path: Path) -> Run:
+def as_read(run: Run, path: Path) -> Run:
+    """Checks and migrates a run, from whichever kind of file it came."""
     for case_id, count in Counter(result.id for result in run.results).most_common(1):
         if count > 1:
             raise UserError(f"{path}: {case_id!r} has {count} results", "record the run again")
-    return run
+    return with_version_codes(run)
+
+
+def slimmed(run: Run) -> Run:
+    """Without the prose, which no verdict or score needs. `review` takes it from the cases."""
+    results = (r if r.is_presence else replace(r, claim="", source="") for r in run.results)
+    return replace(run, results=tuple(results))
 
 
 def format_run(run: Run) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from msgspec.structs import asdict
 
-from conformance.results.model import Run
+from conformance.records.model import Run
 
 _OPTIONS = {
     "launcher_digest": "--launcher",

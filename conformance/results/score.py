@@ -7,11 +7,10 @@ from enum import StrEnum
 
 from conformance.api import snapshots
 from conformance.api.device.model import is_device_area
+from conformance.records.listing import has_every_id
+from conformance.records.model import Result, Run
+from conformance.records.verdicts import ABSENT, HARMLESS, Verdict
 from conformance.results.gate import is_narrowed, why_inconclusive
-from conformance.results.listing import has_every_id
-from conformance.results.model import Result, Run
-from conformance.results.versions import excused_by_version
-from conformance.verdicts import ABSENT, HARMLESS, Verdict
 
 DEFINITION = (
     "A function conforms when every scored case that applies to it passes, at least one of those"
@@ -71,9 +70,8 @@ def standings(run: Run) -> dict[str, Standing | Verdict]:
     for result in run.results:
         by_function[result.function].append(result)
     blockers = {r.charged_blocker for r in run.results if r.verdict is Verdict.BLOCKED} - {""}
-    excused = excused_by_version(run)
     return {
-        function: _standing(by_function[function], function in blockers, run, excused)
+        function: _standing(by_function[function], function in blockers, run)
         for function in [*by_function, *sorted(blockers - by_function.keys())]
     }
 
@@ -113,9 +111,7 @@ def confirmed_cases(runs: Iterable[Run]) -> frozenset[str]:
     return frozenset(result.id for result in results if result.verdict is Verdict.PASS)
 
 
-def _standing(
-    results: list[Result], blocks: bool, run: Run, excused: set[str]
-) -> Standing | Verdict:
+def _standing(results: list[Result], blocks: bool, run: Run) -> Standing | Verdict:
     scored = [result for result in results if result.basis != "unspecified"]
     for result in scored:
         if result.is_presence and result.verdict in ABSENT:
@@ -132,7 +128,7 @@ def _standing(
     if run.no_execution and any(not result.is_presence for result in passed):
         return Standing.ANSWERS
     if any(result.effect for result in passed):
-        return Standing.OLDER if any(r.id in excused for r in scored) else Standing.CONFORMS
+        return Standing.OLDER if any(r.excused_by_version for r in scored) else Standing.CONFORMS
     if any(r.verdict is not Verdict.SKIPPED for r in results if not r.is_presence):
         return Standing.UNTESTED
     return Standing.LINKS if passed else Standing.NOT_MEASURED

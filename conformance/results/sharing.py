@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from conformance.results.model import Run
+from conformance.records.model import Run
 
 
 class Sharing:

@@ -1,1 +1,1 @@
-"""From programs to verdicts."""
+"""The life of a run, from the user's options to its files and its exit status."""

@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Sequence
 
-from conformance import processes
-from conformance.errors import UserError
+from conformance.support import processes
+from conformance.support.errors import UserError
 from conformance.toolchain.definition import Architectures, Definition
 from conformance.toolchain.placeholders import Placeholders
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from conformance.errors import UserError
+from conformance.support.errors import UserError
 from conformance.toolchain.definition import Backend, Devices
 
 

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field
 
-from conformance import files
-from conformance.data_files import SHIMS
-from conformance.errors import UserError, suggestion
+from conformance.support import files
+from conformance.support.data_files import SHIMS
+from conformance.support.errors import UserError, suggestion
 
 SHIM_FORMAT = 1
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from conformance.errors import UserError
+from conformance.support.errors import UserError
 from conformance.toolchain.definition import Definition, Devices, Hint
 
 _MOST_DETAIL_LINES = 8

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from conformance import files, processes
-from conformance.cache import Cache, digest, file_digest
-from conformance.errors import UserError
+from conformance.support import files, processes
+from conformance.support.cache import Cache, digest, file_digest
+from conformance.support.errors import UserError
 from conformance.toolchain import from_source
 from conformance.toolchain.architectures import asked_or_detected
 from conformance.toolchain.definition import Compiler, Definition, read_definition

@@ -5,12 +5,12 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from conformance import processes
 from conformance.api import snapshots
 from conformance.api.declarations import declarations
-from conformance.cache import Cache, digest, tree_digests
-from conformance.data_files import SHIMS, SNAPSHOTS
-from conformance.errors import UserError, suggestion
+from conformance.support import processes
+from conformance.support.cache import Cache, digest, tree_digests
+from conformance.support.data_files import SHIMS, SNAPSHOTS
+from conformance.support.errors import UserError, suggestion
 from conformance.toolchain.definition import Source
 from conformance.toolchain.locate import host_compiler
 
@@ -67,7 +67,7 @@ def _build_faults(
 
 
 def _render(folder: Path, into: Path, implemented: frozenset[str], faults: dict[str, str]) -> None:
-    from conformance.templates import environment  # A warm run has no need of Jinja.
+    from conformance.support.templates import environment  # A warm run has no need of Jinja.
 
     api = snapshots.newest()
     functions = [function for function in api.functions if function.name in implemented]

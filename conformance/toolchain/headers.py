@@ -4,8 +4,8 @@ import contextlib
 import re
 from pathlib import Path
 
-from conformance.cache import digest, tree_digests
-from conformance.errors import UserError
+from conformance.support.cache import digest, tree_digests
+from conformance.support.errors import UserError
 from conformance.toolchain.definition import Definition
 from conformance.toolchain.model import Headers
 from conformance.toolchain.placeholders import Placeholders

@@ -2,7 +2,7 @@
 
 import platform
 
-from conformance.errors import UserError
+from conformance.support.errors import UserError
 
 
 def require_linux() -> None:

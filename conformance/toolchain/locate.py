@@ -7,8 +7,8 @@ import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from conformance import processes
-from conformance.errors import UserError
+from conformance.support import processes
+from conformance.support.errors import UserError
 from conformance.toolchain.definition import Place
 
 Note = Callable[[str], None]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from conformance.errors import UserError, suggestion
+from conformance.support.errors import UserError, suggestion
 from conformance.toolchain.locate import host_compiler
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from conformance.api import snapshots
 from conformance.api.device.model import is_device_area
 from conformance.corpus.model import Case
-from conformance.results.model import Result, Run
+from conformance.records.model import Result, Run
+from conformance.records.verdicts import ABSENT, DEATHS, FAULTS, Verdict
 from conformance.triage.symptoms import Symptoms
-from conformance.verdicts import ABSENT, DEATHS, FAULTS, Verdict
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 
 from conformance.results.baseline import Baseline
-from conformance.text import counted, listed, markdown_table, one_line
+from conformance.support.text import counted, listed, markdown_table, one_line
 from conformance.triage.causes import Cause
 
 _MOST_RERUN_FUNCTIONS = 4

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from conformance.check.assess import Outlook, assess
-from conformance.check.profile import Profile, usage_of
 from conformance.corpus.model import Case
+from conformance.profiles.assess import Outlook, assess
+from conformance.profiles.profile import Profile, usage_of
+from conformance.records.model import Run
+from conformance.records.verdicts import Verdict
+from conformance.results.attribution import Elsewhere
 from conformance.results.gate import is_narrowed
-from conformance.results.model import Run
-from conformance.results.triage import Elsewhere
 from conformance.triage.causes import Cause, causes_of
-from conformance.verdicts import Verdict
 
 _WORTH_OF_UNBLOCKING, _WORTH_OF_ONE_BLOCKER = 5, 2
 """Of a workload, in functions. One that waits for several fixes gains less from each."""

@@ -8,8 +8,8 @@ from conformance.corpus import conditions, cpp, expectations
 from conformance.corpus.model import Case
 from conformance.corpus.sweeps import mistakes
 from conformance.corpus.sweeps.answers import SUCCESSES
-from conformance.results.model import Result, Run
-from conformance.verdicts import ABSENT, DEATHS, Verdict
+from conformance.records.model import Result, Run
+from conformance.records.verdicts import ABSENT, DEATHS, Verdict
 
 _MOST_QUOTED = 110
 # Line numbers, addresses and thread ids differ between sightings of one fault.

@@ -6,8 +6,8 @@ from functools import cache
 
 from msgspec import Struct
 
-from conformance import files
-from conformance.data_files import SNAPSHOTS
+from conformance.support import files
+from conformance.support.data_files import SNAPSHOTS
 
 RULES_FILE = SNAPSHOTS / "device" / "rules.toml"
 

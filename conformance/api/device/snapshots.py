@@ -8,7 +8,7 @@ import msgspec
 from conformance.api.device.model import DeviceApi, Name, Overload
 from conformance.api.model import Version, parse_version
 from conformance.api.owed import listed_reason
-from conformance.data_files import SNAPSHOTS
+from conformance.support.data_files import SNAPSHOTS
 
 
 @cache

@@ -7,13 +7,13 @@ from functools import cache
 
 from msgspec import Struct
 
-from conformance import files
 from conformance.api.roles import PER_THREAD
 from conformance.corpus.model import Case
 from conformance.corpus.sweeps.mistakes import may_be_accepted
-from conformance.data_files import TABLES
-from conformance.results.model import Result
-from conformance.verdicts import Verdict
+from conformance.records.model import Result
+from conformance.records.verdicts import Verdict
+from conformance.support import files
+from conformance.support.data_files import TABLES
 
 ANSWERS_FILE = TABLES / "sweeps.toml"
 STATUS = "status"

@@ -46,7 +46,7 @@ def _rank(case: Case, chosen: Mapping[str, str]) -> tuple[object, ...]:
         chosen.get(case.function) != case.name,
         case.needs == "two-devices",
         case.is_all_work,
-        case.runs_alone,
+        case.alone,
         case.has_kernels,
         not case.basic,
         len(case.calls),

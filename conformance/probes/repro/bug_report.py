@@ -1,11 +1,12 @@
 """A result of a stored run, with all that a maintainer needs to see it again."""
 
-from conformance import __version__, text
-from conformance.data_files import PACKAGE
-from conformance.results.labels import caveats
-from conformance.results.model import Result, Run
-from conformance.templates import environment
-from conformance.verdicts import MEANINGS
+from conformance import __version__
+from conformance.records.labels import caveats
+from conformance.records.model import Result, Run
+from conformance.records.verdicts import MEANINGS
+from conformance.support import text
+from conformance.support.data_files import PACKAGE
+from conformance.support.templates import environment
 
 
 def bug_report(run: Run, result: Result, program: str, triage: str, is_outdated: bool) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from conformance.api.model import parse_version
 from conformance.corpus import expectations
 from conformance.corpus.model import Bounds, Case, Expectation
-from conformance.results.model import Value, show
+from conformance.records.model import Value, show
 
 
 @dataclass(frozen=True)

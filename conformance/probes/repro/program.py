@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 
 from conformance.corpus import cpp
 from conformance.corpus.model import Case, Helper
-from conformance.data_files import PACKAGE
 from conformance.probes.comparisons import helper_with_values, with_values
 from conformance.probes.repro.conditions import expected_of
 from conformance.probes.repro.pruning import pruned
-from conformance.templates import environment
+from conformance.support.data_files import PACKAGE
+from conformance.support.templates import environment
 
 _LEAST_SECONDS = 60
 """Far more than a run allows, since a driver's cache of kernels may be cold."""
-_OF_THE_SHORT_FORM = {"compared", "term", "Zero", "peer_arguments", "peer_gone"}
+_OF_THE_SHORT_FORM = {"Term", "plain", "peer_arguments", "peer_gone"}
 
 
 def program(case: Case, helpers: Mapping[str, Helper], commands: Sequence[str]) -> str:

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <cstdio>
 #include <cstring>
-#include <functional>
 #include <limits>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace probe {
@@ -32,18 +32,6 @@ inline bool differed(const char* expression, const std::string& got, const std::
   return false;
 }
 
-// Stands for a literal 0, which unlike an int may be compared with a pointer.
-struct Zero {
-  template <typename T>
-  friend bool operator==(const T& value, Zero) {
-    return value == 0;
-  }
-  template <typename T>
-  friend bool operator!=(const T& value, Zero) {
-    return value != 0;
-  }
-};
-
 template <typename... Values>
 std::string printed(const char* format, Values... values) {
   char text[64];
@@ -53,9 +41,7 @@ std::string printed(const char* format, Values... values) {
 
 template <typename T>
 std::string shown(const T& value) {
-  if constexpr (std::is_same_v<T, Zero>) {
-    return "0";
-  } else if constexpr (std::is_same_v<T, bool>) {
+  if constexpr (std::is_same_v<T, bool>) {
     return value ? "true" : "false";
   } else if constexpr (std::is_same_v<T, unsigned char>) {
     return printed("0x%02x", value);
@@ -150,23 +136,61 @@ bool within_ulps(const std::vector<T>& got, const std::vector<long double>& exac
                   shown(static_cast<T>(exact[worst])) + printed(" within %g ULP", bound));
 }
 
-// The harness rewrites the comparisons of an observation, and its other terms, into these.
-template <typename Relation, typename Got, typename Expected>
-bool compared(const char* expression, const char* words, const Got& got, const Expected& expected) {
-  if (Relation{}(got, expected)) return agreed();
+template <typename Got, typename Expected>
+bool noted(bool holds, const char* expression, const Got& got, const char* words,
+           const Expected& expected) {
+  return holds ? agreed() : differed(expression, shown(got), words + shown(expected));
+}
+
+template <typename T>
+bool noted(bool holds, const char* expression, const std::vector<T>& got, const char* words,
+           const std::vector<T>& expected) {
+  if (holds) return agreed();
+  if (*words == '\0') return same_elements(expression, got, expected);
   return differed(expression, shown(got), words + shown(expected));
 }
 
-template <typename Relation, typename T>
-std::enable_if_t<std::is_same_v<Relation, std::equal_to<>>, bool> compared(
-    const char* expression, const char*, const std::vector<T>& got,
-    const std::vector<T>& expected) {
-  return same_elements(expression, got, expected);
-}
+// The left operand of a term. The overload that is no template takes a literal 0 for a pointer,
+// and wins over the operators of HIP's vector types, which accept anything on their left.
+template <typename T>
+struct Operand {
+#define PROBE_RELATION(op, words)                                                             \
+  template <typename U, typename = decltype(std::declval<const T&>() op std::declval<U&>())> \
+  bool operator op(const U& other) const {                                                    \
+    return noted(value op other, expression, value, words, other);                            \
+  }                                                                                           \
+  bool operator op(const T& other) const {                                                    \
+    return noted(value op other, expression, value, words, other);                            \
+  }
+  PROBE_RELATION(==, "")
+  PROBE_RELATION(!=, "anything but ")
+  PROBE_RELATION(<, "less than ")
+  PROBE_RELATION(>, "more than ")
+  PROBE_RELATION(<=, "at most ")
+  PROBE_RELATION(>=, "at least ")
+#undef PROBE_RELATION
+  explicit operator bool() const { return noted(bool(value), expression, false, "", true); }
 
-template <typename Value>
-bool term(const char* expression, const Value& value) {
-  return value ? agreed() : differed(expression, "false", "true");
+  const char* expression;
+  const T& value;
+};
+
+// The harness writes `Term{"a == b"} <= a == b`, which C++ reads as `(Term{...} <= a) == b`.
+struct Term {
+  template <typename T>
+  Operand<T> operator<=(const T& value) const {
+    return {expression, value};
+  }
+
+  const char* expression;
+};
+
+// The value of a term that stands alone, and so need not be a comparison.
+inline bool plain(bool holds) { return holds; }
+
+template <typename T>
+const T& plain(const Operand<T>& operand) {
+  return operand.value;
 }
 
 }  // namespace probe

@@ -1,1 +1,0 @@
-"""Depth: whether the cases of a function notice when one of its arguments is altered."""

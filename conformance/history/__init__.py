@@ -1,1 +1,0 @@
-"""Results that last: holds a stored run against the suite as it is today."""

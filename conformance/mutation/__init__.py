@@ -1,0 +1,1 @@
+"""Mutation testing: alters calls, arguments and results, and sees whether the cases notice."""

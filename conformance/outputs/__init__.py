@@ -1,1 +1,0 @@
-"""Where a command's output goes: the files of a run, and the standard streams."""

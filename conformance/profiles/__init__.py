@@ -1,0 +1,1 @@
+"""What a project needs of HIP, and what a run's results mean for it."""

@@ -1,0 +1,1 @@
+"""Starts probe processes on a device, and decides how often to try each case."""

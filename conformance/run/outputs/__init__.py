@@ -1,0 +1,1 @@
+"""Guards the files that a run writes, and those that it reads."""

@@ -1,0 +1,1 @@
+"""The plumbing: files, processes, the cache, errors and output. It knows nothing of HIP."""

@@ -1,0 +1,1 @@
+"""Tools beside the suite. Nothing of the suite depends on them."""
