@@ -93,6 +93,25 @@ inline hipGraphNode_t add_empty(hipGraph_t graph, std::vector<hipGraphNode_t> af
   return node;
 }
 
+inline std::vector<hipGraphNode_t> add_empty_nodes(hipGraph_t graph, int count) {
+  std::vector<hipGraphNode_t> nodes;
+  for (int i = 0; i < count; ++i) nodes.push_back(add_empty(graph));
+  return nodes;
+}
+
+// Five empty nodes, with the edges 0>2 1>2 1>3 2>3 2>4.
+inline std::vector<hipGraphNode_t> add_forks_and_joins(hipGraph_t graph) {
+  std::vector<hipGraphNode_t> nodes = add_empty_nodes(graph, 2);
+  nodes.push_back(add_empty(graph, nodes));
+  nodes.push_back(add_empty(graph, {nodes[1], nodes[2]}));
+  nodes.push_back(add_empty(graph, {nodes[2]}));
+  return nodes;
+}
+
+// For decltype. The driver-style fill node had a type of its own for its parameters before HIP 7.0.
+template <typename Node, typename Owner, typename Nodes, typename Fill, typename Context>
+Fill node_fill_taken_by(hipError_t (*)(Node, Owner, Nodes, size_t, const Fill*, Context));
+
 inline hipGraphNode_t add_fill(hipGraph_t graph, const Buffer& buffer, unsigned value,
                                hipGraphNode_t after = nullptr) {
   const hipMemsetParams fill = fill_of(buffer, value);
