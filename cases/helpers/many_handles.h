@@ -3,6 +3,9 @@
 
 #include <functional>
 
+#include "graphs.h"
+#include "pointers.h"
+#include "streams.h"
 #include "threads.h"
 
 // Checks of a pair of calls that make and destroy a handle or an allocation. Each gives "none", or
@@ -124,3 +127,24 @@ class ManyHandles {
     return succeeded;
   }
 };
+
+// For `ManyHandles::works`. They are no overloads, since a probe would get them all.
+inline bool is_working_memory(void* handle) { return holds_data(handle, ManyHandles::kBytes); }
+
+inline bool is_working_stream(void* handle) {
+  const auto stream = static_cast<hipStream_t>(handle);
+  const Gate gate(stream, 1);
+  return hipStreamSynchronize(stream) == hipSuccess && gate.has_passed();
+}
+
+inline bool is_working_event(void* handle) {
+  const auto event = static_cast<hipEvent_t>(handle);
+  return hipEventRecord(event, nullptr) == hipSuccess && hipEventSynchronize(event) == hipSuccess;
+}
+
+inline bool is_working_graph(void* handle) {
+  const auto graph = static_cast<hipGraph_t>(handle);
+  const size_t before = node_count(graph);
+  add_empty(graph);
+  return node_count(graph) == before + 1;
+}

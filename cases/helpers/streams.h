@@ -131,6 +131,24 @@ inline void ordered_callback(hipStream_t stream, std::function<void()> action) {
   REQUIRE(hipStreamAddCallback(stream, run, new std::function<void()>(action), 0));
 }
 
+// Shares `kSize` bytes out among threads. Each call has a block of its own, so that one which is
+// lost or mixed up shows.
+struct ThreadBlocks {
+  static constexpr size_t kThreads = 4, kCalls = 12, kBlock = 256;
+  static constexpr size_t kSize = kThreads * kCalls * kBlock;
+
+  // Makes `call(thread, offset, size)` for every block, and waits for the device.
+  template <typename Call>
+  static void at_once(Call call) {
+    threads_at_once(kThreads, [&](int thread) {
+      for (size_t i = 0; i < kCalls; ++i) {
+        CLEANUP(call(thread, (i * kThreads + thread) * kBlock, kBlock));
+      }
+    });
+    REQUIRE(hipDeviceSynchronize());
+  }
+};
+
 inline hipStreamBatchMemOpParams write_operation(uint32_t* word, uint32_t value) {
   hipStreamBatchMemOpParams write{};
   write.operation = hipStreamMemOpWriteValue32;
