@@ -8,6 +8,7 @@
 #include "bytes.h"
 #include "graphs.h"
 #include "streams.h"
+#include "transfer_shapes.h"
 
 // A call that gives a stream work, and the memory that it reads and writes. Each check of it gives
 // "none", or says what went wrong first.
@@ -153,15 +154,18 @@ class OrderedSymbol : public Buffer {
   }
 };
 
-// A copy of one whole buffer to another, as two slices of rows.
-template <typename Copy = hipMemcpy3DParms>
-Copy ordered_box(const Buffer& to, const Buffer& from) {
-  constexpr size_t kWidth = OrderedWork::kWidth, kRows = OrderedWork::kRows / 2;
-  Copy copy{};
-  copy.srcPtr = make_hipPitchedPtr(from.data(), kWidth, kWidth, kRows);
-  copy.dstPtr = make_hipPitchedPtr(to.data(), kWidth, kWidth, kRows);
-  copy.extent = make_hipExtent(kWidth, kRows, 2);
-  return copy;
+// A copy of one whole buffer to another, for a call of so many dimensions.
+inline TransferStep ordered_copy_step(int dimensions, const Buffer& in, const Buffer& out) {
+  const size_t rows = out.size() / OrderedWork::kWidth;
+  return transfer_dense(dimensions, OrderedWork::kWidth, rows, out.data(), in.data());
+}
+
+// A fill of a whole buffer, for a call of so many dimensions whose value has `element` bytes.
+inline TransferStep ordered_fill_step(int dimensions, size_t element, const Buffer& out) {
+  const size_t rows = out.size() / OrderedWork::kWidth;
+  TransferStep step = transfer_dense(dimensions, OrderedWork::kWidth, rows, out.data());
+  step.value = transfer_repeated(OrderedWork::kFill, element);
+  return step;
 }
 
 // A blocking stream that is held. Work on the per-thread stream passes it, and work on the null
@@ -207,6 +211,9 @@ inline std::string order_miss(OrderedWork& work, bool with_null = true) {
   return order_on_each_stream([&](hipStream_t stream) { return work.miss_between(stream, stream); },
                               with_null);
 }
+
+// The same, for a call that refuses the null stream or takes it for another.
+inline std::string order_created_miss(OrderedWork& work) { return order_miss(work, false); }
 
 // Whether the work keeps its place on the per-thread stream.
 inline std::string order_per_thread_miss(OrderedWork& work) {

@@ -13,8 +13,8 @@ Copy transfer_3d(const TransferStep& step) {
   Copy copy{};
   copy.srcPtr = make_hipPitchedPtr(step.source, from.pitch, from.x + step.width, from.rows);
   copy.dstPtr = make_hipPitchedPtr(step.destination, to.pitch, to.x + step.width, to.rows);
-  copy.srcPos = make_hipPos(from.x, from.y, from.z);
-  copy.dstPos = make_hipPos(to.x, to.y, to.z);
+  copy.srcPos = {from.x, from.y, from.z};
+  copy.dstPos = {to.x, to.y, to.z};
   copy.extent = make_hipExtent(step.width, step.height, step.depth);
   return copy;
 }
@@ -22,6 +22,14 @@ Copy transfer_3d(const TransferStep& step) {
 inline hipMemcpy3DParms transfer_parameters(const TransferStep& step, hipMemcpyKind kind) {
   auto copy = transfer_3d<hipMemcpy3DParms>(step);
   copy.kind = kind;
+  return copy;
+}
+
+// The same, with each row declared to be as wide as its pitch.
+inline hipMemcpy3DParms transfer_whole_rows(const TransferStep& step, hipMemcpyKind kind) {
+  auto copy = transfer_parameters(step, kind);
+  copy.srcPtr.xsize = step.from.pitch;
+  copy.dstPtr.xsize = step.to.pitch;
   return copy;
 }
 

@@ -12,6 +12,8 @@ struct TransferStep {
   unsigned char* source = nullptr;
   unsigned char* destination = nullptr;
   unsigned value = 0;
+  // Only the copies between peers take these.
+  int source_device = 0, destination_device = 0;
 
   static TransferStep span(size_t size, size_t from = 0, size_t to = 0) {
     return {size, 1, 1, {from + size, 1, from}, {to + size, 1, to}};
@@ -75,6 +77,25 @@ struct TransferStep {
            std::to_string(box.rows);
   }
 };
+
+// A step over all of some rows without padding: as one run, as a rectangle, or as two slices.
+inline TransferStep transfer_dense(int dimensions, size_t width, size_t rows,
+                                   unsigned char* destination, unsigned char* source = nullptr) {
+  const size_t depth = dimensions == 3 ? 2 : 1;
+  const Box box = dimensions == 1 ? Box{width * rows, 1} : Box{width, rows / depth};
+  return {box.pitch, box.rows, depth, box, box, source, destination};
+}
+
+// The step that does on the device what `Box::filled` does on the host.
+inline TransferStep transfer_fill_step(unsigned char* destination, const Box& box, unsigned value,
+                                       size_t width, size_t height, size_t depth = 1) {
+  return {width, height, depth, {0, 0}, box, nullptr, destination, value};
+}
+
+// The value of `element` bytes with which a fill sets every byte alike.
+inline unsigned transfer_repeated(unsigned char byte, size_t element) {
+  return byte * 0x01010101u >> (32 - 8 * element);
+}
 
 using TransferSteps = std::vector<TransferStep>;
 
@@ -148,6 +169,20 @@ inline TransferSteps transfer_copied_boxes() {
   TransferSteps steps = transfer_boxes();
   steps.push_back({13, 3, 4, {13, 5}, {13, 4}});
   return steps;
+}
+
+// The rectangles or the boxes, for a call of two or three dimensions.
+inline TransferSteps transfer_copied_shapes(int dimensions) {
+  return dimensions == 3 ? transfer_copied_boxes() : transfer_rectangles();
+}
+
+inline TransferSteps transfer_filled_shapes(int dimensions) {
+  return dimensions == 3 ? transfer_boxes() : transfer_rectangles();
+}
+
+// The depth for the lists below. Only a call of three dimensions can take several slices.
+inline size_t transfer_depth(int dimensions, size_t slices = 3) {
+  return dimensions == 3 ? slices : 1;
 }
 
 // Shapes of whole words, as matrices of numbers have. Runtimes give them a faster path.
