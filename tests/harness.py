@@ -9,12 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from conformance.records.model import Result, Run, Shim, Suite
 from conformance.records.verdicts import Verdict
 from conformance.report.outputs import junit_files, read_runs, report_files
 from conformance.results.gate import Gate
+from conformance.results.review import review
 from conformance.results.runfile import read_run, write_run
+from conformance.support.data_files import PUBLISHED_RUNS
 
 ROOT = Path(__file__).parent.parent
 STACKS = ROOT / ".stacks"
@@ -48,6 +51,14 @@ def result(case_id, verdict="pass", **facts):
 
 def run_of(*results, name="test", **facts):
     return Run(**{"shim": Shim(name), "suite": Suite("1", "abc"), **facts}, results=results)
+
+
+def published(name, corpus):
+    """A real run as a test's data, which no edit of a case outdates."""
+    run = read_run(PUBLISHED_RUNS / f"{name}.json")
+    now = {case.id: case.fingerprint for case in corpus.cases.values()}
+    results = tuple(replace(r, fingerprint=now.get(r.id, r.fingerprint)) for r in run.results)
+    return review(replace(run, results=results), corpus).current
 
 
 def gate(run, baseline, strict=False):

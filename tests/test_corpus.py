@@ -7,7 +7,9 @@ import pytest
 
 from conformance.api import snapshots
 from conformance.api.owed import listed_reason, why_not_owed
+from conformance.corpus.formatting import reformatted
 from conformance.corpus.lint import lint
+from conformance.support.data_files import CASES
 from tests.harness import ROOT
 
 GOOD = """function = "hipInit"
@@ -78,11 +80,23 @@ def test_what_a_shim_owes(name, version, is_owed):
 
 
 def test_the_cpp_is_formatted():
-    folders = ["cases/helpers", "conformance/probes/sources", "shims/builtin/src"]
-    paths = [path for folder in folders for path in (ROOT / folder).iterdir()]
-    paths += ROOT.glob("benchmarks/*.cpp")
+    folders = ["cases/helpers", "conformance/probes/sources", "shims/*/src", "benchmarks"]
+    paths = [p for name in folders for kind in ("h", "cpp") for p in ROOT.glob(f"{name}/*.{kind}")]
     tool = shutil.which("clang-format", path=Path(sys.executable).parent)
     subprocess.run([tool, "--dry-run", "--Werror", *paths], check=True)
+    assert list(reformatted(CASES)) == [], "run `hip-conformance lint --format-code`"
+
+
+def test_formatting_keeps_placeholders_and_nested_braces(harness):
+    code = (
+        "int a[][1]={ {1} };\n{{ more }}\nint b[]={ {{ n }} };OBSERVE(s,hipInit(a[0][0]-b[0]));\n"
+    )
+    case = f"name = 'own'\neach = [{{ n = 1, more = '' }}]\ncode = '''\n{code}'''\nexpect.s = 0"
+    assert harness.command("lint", harness.cases("hipInit", case), "--format-code").status == 0
+    assert (
+        "int a[][1] = { {1}};\n{{ more }}\nint b[] = { {{ n }} };\nOBSERVE(s, hipInit(a[0][0] - b"
+        in (harness.folder / "own/extra/hipInit.toml").read_text()
+    )
 
 
 def test_sabotage_is_caught_on_the_model(harness, full_run):
@@ -97,4 +111,4 @@ def test_sabotage_exposes_a_case_that_cannot_see_its_effect(harness):
     sabotage = ["sabotage", "--shim=builtin", harness.cases("hipGetDevice", case)]
     finished = harness.command(*sabotage, "--case=hipGetDevice/blind")
     assert finished.status == 1 and "survives a hollow call: hipGetDevice" in finished.stdout
-    assert harness.command(*sabotage, "--function=hipGetDevice").status == 0
+    assert harness.command(*sabotage, "--case=hipGetDevice").status == 0

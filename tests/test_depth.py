@@ -100,7 +100,8 @@ def test_a_later_measurement_replaces_only_its_own_parameters():
     assert found == depth(("a", "case"), ("b", "new"), ("c", ""))
 
 
-def test_each_parameter_that_no_case_notices_has_a_reason(corpus):
-    noticed = covered(published_depths(), corpus)
-    missed = [f"{f}({name})" for f, own in noticed.items() for name in own if not own[name]]
+def test_each_parameter_that_no_case_noticed_has_a_reason():
+    tried = [one for depth in published_depths() for one in depth.parameters]
+    names = {f"{one.function}({one.parameter})" for one in tried}
+    missed = names - {f"{one.function}({one.parameter})" for one in tried if one.noticed_by}
     assert missed and [name for name in missed if not listed_reason("uncovered", name)] == []

@@ -10,6 +10,7 @@ from conformance.results.references import reference_runs
 from conformance.results.review import review
 from conformance.results.score import confirmed_cases
 from conformance.support.data_files import PUBLISHED_RUNS
+from tests.harness import published
 
 
 def overloads(name):
@@ -74,7 +75,7 @@ def test_each_departure_names_cases_of_the_device_api(corpus):
     ],
 )
 def test_a_fault_that_users_of_chipstar_met_has_a_case(corpus, case_id, verdict):
-    run = review(load_run(PUBLISHED_RUNS / "chipstar-pocl.json"), corpus).current
+    run = published("chipstar-pocl", corpus)
     assert [result.verdict for result in run.results if result.id == case_id] == [verdict]
 
 

@@ -7,7 +7,7 @@ from conformance.support.errors import UserError
 
 
 def family(**table):
-    return list(members({"function": "f", "basis": "documented", **table}, "here"))
+    return list(members({"basis": "documented", **table}, "f", {}, "here"))
 
 
 def test_let_gives_defaults_that_build_on_each_other():

@@ -1,7 +1,6 @@
 """Results last: only what a change touches goes out of date, and an old run gains nothing."""
 
 import csv
-import shutil
 
 import pytest
 from msgspec.structs import replace
@@ -89,16 +88,19 @@ def test_the_verdicts_of_another_judge_are_not_taken_on_trust(harness, corpus):
     assert review(stored, corpus).run.results[0].verdict == "fail"
 
 
-def test_the_judges_fingerprint_follows_its_code_and_not_its_prose(tmp_path, monkeypatch):
-    copies = [tmp_path / path.name for path in fingerprints.JUDGE_FILES]
-    for path in fingerprints.JUDGE_FILES:
-        shutil.copy(path, tmp_path)
-    before, text = fingerprints.of_the_judge(), copies[0].read_text()
-    monkeypatch.setattr(fingerprints, "JUDGE_FILES", copies)
-    copies[0].write_text("# A comment.\n" + text.replace("Gives one attempt", "Gives an attempt"))
-    assert fingerprints.of_the_judge() == before
-    copies[0].write_text(text.replace("if event.name not in", "if True or event.name not in"))
-    assert fingerprints.of_the_judge() != before
+def test_a_fingerprint_follows_python_code_and_not_its_prose(tmp_path):
+    def fingerprint(text):
+        (tmp_path / "judge.py").write_text(text)
+        return fingerprints.of_files([tmp_path / "judge.py"])
+
+    assert fingerprint('"""Judges."""\nlimit = 1') == fingerprint("# Why.\nlimit = 1  # So.")
+    assert fingerprint("limit = 1") != fingerprint("limit = 2")
+
+
+def test_a_slim_run_gives_the_same_table(harness, corpus):
+    whole, slim = (harness.suite("--case=hipMemset", *more).run for more in ([], ["--slim"]))
+    assert slim.results[-1].claim == "" != whole.results[-1].claim
+    assert review(slim, corpus).run.results == review(whole, corpus).run.results
 
 
 def test_judging_a_run_again_changes_no_verdict(corpus):

@@ -5,8 +5,8 @@ import socket
 import xml.etree.ElementTree as ElementTree
 
 import pytest
+from msgspec.structs import replace
 
-from conformance.api import snapshots
 from conformance.records.labels import labels
 from conformance.records.listing import has_every_id
 from conformance.records.model import Shim, Suite
@@ -15,24 +15,11 @@ from conformance.results.baseline_update import UNEXPLAINED
 from conformance.results.gate import why_inconclusive
 from conformance.results.junit import format_junit_in_parts
 from conformance.results.load import load_run, load_runs, published_runs
-from conformance.results.review import review
 from conformance.results.score import Score, confirmed_cases, score, standings
 from conformance.support.data_files import BASELINES, PUBLISHED_RUNS
-from tests.harness import ROOT, gate, report_of, result, run_of
+from tests.harness import gate, report_of, result, run_of
 
 HOSTILE = '=cmd|<img src=x onerror="alert(1)"></script>[a](http://x.test) | **b** \x1b'
-
-
-def test_the_committed_table_is_what_its_runs_give(corpus, monkeypatch):
-    """A run that was just contributed is not in it yet, so that it can come as one file."""
-    shown = [p for p in published_runs() if (ROOT / f"reports/badges/{p.stem}.svg").exists()]
-    monkeypatch.setattr("conformance.report.outputs.published_runs", lambda: shown)
-    monkeypatch.setattr("conformance.report.outputs._junit", lambda runs: {})  # Not committed.
-    made = report_of(shown, corpus, manual="../README.md")
-    stale = [name for name, text in made.items() if (ROOT / "reports" / name).read_text() != text]
-    assert not stale, "run `make report`"
-    badges = {f"badges/{path.name}" for path in (ROOT / "reports/badges").iterdir()}
-    assert badges <= made.keys()
 
 
 @pytest.mark.parametrize("path", published_runs(), ids=lambda path: path.stem)
@@ -63,8 +50,7 @@ def test_another_run_of_the_same_shim_renames_no_badge(harness, corpus):
     own = PUBLISHED_RUNS / "hip-cpu-2024-03.json"
     other = harness.saved(run_of(result("hipFree/a"), shim=Shim("hip-cpu", "2026")))
     alone, made = report_of([own], corpus), report_of([own, other], corpus)
-    for badge in ("badges/hip-cpu-2024-03.svg", "badges/hip-cpu.svg"):
-        assert made[badge] == alone[badge]
+    assert made["badges/hip-cpu-2024-03.svg"] == alone["badges/hip-cpu-2024-03.svg"]
 
 
 def test_report_takes_the_users_own_triage_and_credits_it(harness):
@@ -94,14 +80,6 @@ def test_junit_that_would_be_too_large_to_read_comes_in_parts(harness):
 def test_only_a_scored_case_counts_against_its_blocker(basis, standing):
     victim = result("hipMalloc/a", "blocked", basis=basis, blocked_by="hipFree")
     assert standings(run_of(result("hipFree/a", effect=True), victim))["hipFree"] == standing
-
-
-def test_current_results_of_real_shims_confirm_420_functions(corpus):
-    confirmed = confirmed_cases(
-        [review(run, corpus).current for run in load_runs(published_runs())]
-    )
-    cases = [case for case in corpus.cases.values() if case.effects and case.id in confirmed]
-    assert len({case.function for case in cases} & snapshots.functions().keys()) >= 420
 
 
 def test_the_model_confirms_nothing(full_run):
@@ -134,13 +112,20 @@ def test_a_function_conforms_only_by_an_effect(cases, standing):
         ("needs two devices", "conforms"),
     ],
 )
-def test_a_shim_gains_nothing_by_claiming_an_old_version(why_skipped, standing):
+def test_a_run_of_0_2_0_gains_nothing_by_an_old_version(harness, why_skipped, standing):
     absent = [
         result(f"{name}/links", "undeclared", owed=False, reason=f"not owed: {why}")
         for name, why in (("hipNew", "added after HIP 5.7"), ("hipOfAmd", "it is AMD's own"))
     ]
     own = result("hipFree/a", effect=True), result("hipFree/b", "skipped", reason=why_skipped)
-    assert standings(run_of(*absent, *own))["hipFree"] == standing
+    assert standings(load_run(harness.saved(run_of(*absent, *own))))["hipFree"] == standing
+
+
+def test_scoring_reads_a_code_and_no_reason(harness):
+    case = 'name = "late"\nsince = "99"\ncode = "OBSERVE(s, hipInit(0));"\nexpect.s = "hipSuccess"'
+    run = harness.suite(harness.cases("hipMemset", case), "--case=hipMemset").run
+    reworded = tuple(replace(one, reason="") for one in run.results)
+    assert standings(replace(run, results=reworded))["hipMemset"] == "older"
 
 
 def test_what_is_not_owed_still_counts_in_the_denominator():

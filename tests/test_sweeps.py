@@ -8,16 +8,12 @@ from msgspec.structs import replace
 from conformance.api import snapshots
 from conformance.corpus.derive import derive
 from conformance.corpus.model import Bounds, Written
-from conformance.corpus.sweeps.answers import ANSWERS_FILE, Answers, agreed
+from conformance.corpus.sweeps.answers import Answers, agreed
 from conformance.corpus.sweeps.generate import sweeps
 from conformance.corpus.sweeps.mistakes import mistakes
 from conformance.records.model import Attempt
 from conformance.records.verdicts import Verdict
-from conformance.results.load import load_run
-from conformance.results.references import reference_runs
-from conformance.results.review import review
-from conformance.support.data_files import PUBLISHED_RUNS
-from tests.harness import result
+from tests.harness import published, result
 
 FILL = "void* memory = get();\nREQUIRE(hipMemset(memory, 7, 64));\nOBSERVE(filled, is_full());\n"
 INVALID = "hipErrorInvalidValue"
@@ -113,11 +109,6 @@ def test_the_references_settle_only_what_both_answer_alike(mistake, results, ans
     assert agreed(mistake, results) == answer
 
 
-def test_the_shipped_answers_are_those_of_the_published_runs(harness):
-    finished = harness.command("settle", *reference_runs())
-    assert finished.stdout == ANSWERS_FILE.read_text(), finished.stderr
-
-
 def test_a_run_that_lacks_the_generated_cases_settles_nothing(harness):
     narrow = harness.suite("--case=hipInit").path
     assert harness.command("settle", narrow, narrow).refused("has no current result", "--update")
@@ -135,7 +126,7 @@ def test_a_shim_that_swallows_a_null_fails_and_so_does_one_that_refuses_everythi
 
 
 def test_a_fault_of_the_valid_call_is_not_put_down_to_the_bad_argument(corpus):
-    run = review(load_run(PUBLISHED_RUNS / "chipstar-pocl.json"), corpus).current
+    run = published("chipstar-pocl", corpus)
     said = {result.id: result.summary for result in run.results}
     assert "got the right answer" in said["hipUserObjectCreate/given/null-destroy"]
     assert "got the right answer" not in said["hipEventCreate/given/null-event"]

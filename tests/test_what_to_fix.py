@@ -7,11 +7,8 @@ import pytest
 from conformance.profiles.profile import Profile, shipped_profiles
 from conformance.results.attribution import Elsewhere
 from conformance.results.baseline import read_baseline
-from conformance.results.load import load_run
-from conformance.results.review import review
-from conformance.support.data_files import PUBLISHED_RUNS
 from conformance.triage.ranking import triage
-from tests.harness import result, run_of
+from tests.harness import published, result, run_of
 from tests.test_report import HOSTILE
 
 CASES = ["--case=hipStreamDestroy", "--case=hipStreamQuery", "--case=hipMemset"]
@@ -97,7 +94,7 @@ def test_a_fault_of_the_driver_gets_no_cause_but_still_holds_its_function_back()
 
 
 def test_on_chipstar_the_code_for_a_null_argument_comes_first(corpus):
-    run = review(load_run(PUBLISHED_RUNS / "chipstar-pocl.json"), corpus).current
+    run = published("chipstar-pocl", corpus)
     causes = triage(run, corpus.cases, shipped_profiles())
     assert "a null argument gives hipErrorInvalidHandle" in causes[0].title
     assert any(cause.functions == ["hipGraphGetNodes"] for cause in causes[:20])

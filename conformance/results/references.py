@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from conformance.corpus.model import Case, Corpus
-from conformance.records.model import Result
+from conformance.records.model import Result, Run
 from conformance.records.verdicts import ABSENT, Verdict
 from conformance.results.attribution import baseline_of, not_the_shims
 from conformance.results.load import load_run
@@ -35,11 +35,14 @@ def reference_runs() -> list[Path]:
     return [PUBLISHED_RUNS / f"{name}.json" for name in names]
 
 
-def reference_answers(corpus: Corpus) -> list[dict[str, Answer]]:
+def current_references(corpus: Corpus) -> dict[str, Run]:
+    return {path.stem: review(load_run(path), corpus).current for path in reference_runs()}
+
+
+def reference_answers(runs: Mapping[str, Run]) -> list[dict[str, Answer]]:
     found = []
-    for path in reference_runs():
-        run = review(load_run(path), corpus).current
-        elsewhere = not_the_shims(run, baseline_of(path.stem))
+    for name, run in runs.items():
+        elsewhere = not_the_shims(run, baseline_of(name))
         found.append({one.id: _answer(one, one.id in elsewhere) for one in run.results})
     return found
 

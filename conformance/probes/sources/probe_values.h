@@ -154,13 +154,13 @@ bool noted(bool holds, const char* expression, const std::vector<T>& got, const 
 // and wins over the operators of HIP's vector types, which accept anything on their left.
 template <typename T>
 struct Operand {
-#define PROBE_RELATION(op, words)                                                             \
+#define PROBE_RELATION(op, words)                                                            \
   template <typename U, typename = decltype(std::declval<const T&>() op std::declval<U&>())> \
-  bool operator op(const U& other) const {                                                    \
-    return noted(value op other, expression, value, words, other);                            \
-  }                                                                                           \
-  bool operator op(const T& other) const {                                                    \
-    return noted(value op other, expression, value, words, other);                            \
+  bool operator op(const U& other) const {                                                   \
+    return noted(value op other, expression, value, words, other);                           \
+  }                                                                                          \
+  bool operator op(const T& other) const {                                                   \
+    return noted(value op other, expression, value, words, other);                           \
   }
   PROBE_RELATION(==, "")
   PROBE_RELATION(!=, "anything but ")
