@@ -5,6 +5,24 @@
 
 #include "buffers.h"
 
+// What an atomic operation, or one step of a reduction, makes of a value.
+template <typename T>
+struct HostStep {
+  static T add(T value, T operand) { return value + operand; }
+  static T subtract(T value, T operand) { return value - operand; }
+  static T lesser(T value, T operand) { return std::min(value, operand); }
+  static T greater(T value, T operand) { return std::max(value, operand); }
+  static T exchange(T, T operand) { return operand; }
+  static T exchange_if_five(T value, T operand) { return value == T(5) ? operand : value; }
+  static T bits_and(T value, T operand) { return value & operand; }
+  static T bits_or(T value, T operand) { return value | operand; }
+  static T bits_xor(T value, T operand) { return value ^ operand; }
+  static T count_up(T value, T operand) { return value >= operand ? 0 : value + 1; }
+  static T count_down(T value, T operand) {
+    return value == 0 || value > operand ? operand : value - 1;
+  }
+};
+
 // Runs an atomic operation with 128 threads: first each on its own cell, then all on one.
 template <typename T>
 struct AtomicTrial {

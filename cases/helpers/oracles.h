@@ -1,7 +1,9 @@
 // The right results of device functions that the host's library lacks.
 #pragma once
 
-#include "common.h"
+#include <functional>
+
+#include "numbers.h"
 
 // The functions of the device library that the host's lacks, in long double.
 namespace exact_maths {
@@ -105,4 +107,83 @@ inline uint32_t selected_bytes(uint64_t bytes, uint32_t selector) {
   uint32_t result = 0;
   for (int i = 0; i < 4; ++i) result |= (bytes >> 8 * (selector >> 4 * i & 7) & 0xFF) << 8 * i;
   return result;
+}
+
+inline Reals sine_and_cosine(const Reals& v) { return {sinl(v[0]), cosl(v[0])}; }
+
+// Adding 0 takes the sign off a zero.
+inline Reals sine_and_cosine_of_pi_times(const Reals& v) {
+  return {exact_maths::sin_pi(v[0]) + 0, exact_maths::cos_pi(v[0]) + 0};
+}
+
+inline Reals remainder_and_quotient(const Reals& v) {
+  return {remainderl(v[0], v[1]), quotient_bits(v[0], v[1])};
+}
+
+inline Reals fraction_and_exponent(const Reals& v) {
+  const Real x = v[0];
+  if (x == 0) return {x, 0};
+  return {std::isfinite(x) ? scalbnl(x, -ilogbl(x) - 1) : x, logbl(x) + 1};
+}
+
+inline Reals fraction_and_whole_part(const Reals& v) {
+  const Real x = v[0];
+  return {copysignl(std::isinf(x) ? 0 : x - truncl(x), x), truncl(x)};
+}
+
+// The zero at one half may have either sign.
+inline Real inverse_normal_cdf(Real x) {
+  return x == 0.5 ? kAny : -sqrtl(2) * exact_maths::inverse_erfc(2 * x);
+}
+
+// No bound in ULP holds in the range where it crosses zero again and again.
+inline Real lgamma_where_bounded(Real x) { return x > -23.0001 && x < -2.2637 ? kAny : lgammal(x); }
+
+// Of two zeros, either may be the lesser or the greater.
+inline Real lesser_number(Real x, Real y) { return x == 0 && y == 0 ? kAny : fminl(x, y); }
+inline Real greater_number(Real x, Real y) { return x == 0 && y == 0 ? kAny : fmaxl(x, y); }
+inline Real lesser_or_nan(Real x, Real y) {
+  return std::isunordered(x, y) ? NAN : lesser_number(x, y);
+}
+inline Real greater_or_nan(Real x, Real y) {
+  return std::isunordered(x, y) ? NAN : greater_number(x, y);
+}
+
+// These three leave every other value unjudged.
+inline Real only_if_zero(Real value) { return value == 0 ? value : kAny; }
+inline Real only_if_a_float_holds(Real value) { return float(value) == value ? value : kAny; }
+inline Real only_if_whole_half(Real value) {
+  return value == truncl(value) && fabsl(value) <= 2048 ? value : kAny;
+}
+
+inline Real clamped_if_finite(Real x, Real largest) {
+  return std::isfinite(x) ? fminl(fmaxl(x, -largest), largest) : kAny;
+}
+
+// `if_nan` is the answer where an operand is a NaN.
+template <typename Relation>
+Real relation_holds(Real x, Real y, Real if_nan) {
+  return std::isunordered(x, y) ? if_nan : Relation()(x, y);
+}
+
+// The same for both halves of two pairs.
+template <typename Relation>
+Real relation_holds_twice(const Reals& v, Real if_nan) {
+  const Real low = relation_holds<Relation>(v[0], v[2], if_nan);
+  const Real high = relation_holds<Relation>(v[1], v[3], if_nan);
+  return low == kAny || high == kAny ? kAny : low != 0 && high != 0;
+}
+
+template <typename T>
+T high_half_of_product(T x, T y) {
+  using Wide = std::conditional_t<std::is_signed_v<T>, __int128_t, __uint128_t>;
+  return static_cast<T>(Wide{x} * y >> 8 * sizeof(T));
+}
+
+// Both shift the two words as one. The first gives the high word, and the second the low one.
+inline uint32_t funnelled_left(uint32_t low, uint32_t high, unsigned shift) {
+  return (uint64_t{high} << 32 | low) << shift >> 32;
+}
+inline uint32_t funnelled_right(uint32_t low, uint32_t high, unsigned shift) {
+  return static_cast<uint32_t>((uint64_t{high} << 32 | low) >> shift);
 }

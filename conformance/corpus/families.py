@@ -2,15 +2,15 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 from typing import Any
 
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
-from conformance.corpus import conditions
-from conformance.corpus.axes import SUBJECT, Tables, axes
+from conformance.corpus import conditions, numbers
+from conformance.corpus.axes import SUBJECT, Row, Tables, axes
 from conformance.support import files
 from conformance.support.data_files import TABLES
 from conformance.support.errors import UserError, suggestion
@@ -33,18 +33,22 @@ _TEXT_KEYS = {"name", "function", "claim", "source", "code", "globals"}
 def members(
     table: dict[str, Any], function: str, tables: Tables, place: str
 ) -> Iterator[dict[str, Any]]:
-    """`function` is the subject unless the case or a row of a named table has its own."""
-    table = _on_its_template(table, place)
+    """`function` is the subject unless the case or one of its rows has its own."""
+    template_name = table.get("template")
+    template = _template_file(template_name, place)
+    table = _on_its_template(table, template, place)
     if "each" not in table:
         yield {"function": function} | table
         return
-    crossed = itertools.product(*axes(table.pop("each"), tables, place))
+    named = {**template.get("table", {}), **tables}
+    crossed = itertools.product(*axes(table.pop("each"), named, place))
     for count, rows in enumerate(crossed, start=1):
         if count > MOST_FAMILY_MEMBERS:
             raise UserError(f"{place}: more than {MOST_FAMILY_MEMBERS} members", "split it")
-        parameters = {key: value for row in rows for key, value in row.items()}
+        parameters = _parameters(rows, template.get("let", {}))
+        subject = parameters.get(SUBJECT, parameters.get("function", function))
         try:
-            member = _member({"function": parameters.get(SUBJECT, function)} | table, parameters)
+            member = _member({"function": subject} | table, parameters, template_name)
         except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError) as error:
             raise UserError(
                 f"{place}: {error}", "correct the template, or add the parameter to 'each'"
@@ -60,21 +64,36 @@ def members(
         yield member
 
 
-def _on_its_template(table: dict[str, Any], place: str) -> dict[str, Any]:
-    """The case's own keys win. Its `let` comes first, so that the template's can build on it."""
-    own = dict(table)
-    own_let = files.convert(own.get("let", {}), dict[str, Any], place)
-    if (name := own.pop("template", None)) is None:
-        return own
+def _template_file(name: object, place: str) -> dict[str, Any]:
+    if name is None:
+        return {}
     known = [path.stem for path in _TEMPLATES.glob("*.toml")]
     if name not in known:
         raise UserError(f"{place}: unknown template {name!r:.60}", suggestion(str(name), known))
-    template = files.parse_toml(_TEMPLATES / f"{name}.toml")
+    return files.parse_toml(_TEMPLATES / f"{name}.toml")
+
+
+def _on_its_template(table: dict[str, Any], template: dict[str, Any], place: str) -> dict[str, Any]:
+    """The case's own keys win. Its `let` comes first, so that the template's can build on it."""
+    own = {key: value for key, value in table.items() if key != "template"}
+    own_let = files.convert(own.get("let", {}), dict[str, Any], place)
+    if not template:
+        return own
+    supplied = {key: value for key, value in template.items() if key != "table"}
     rest = {key: value for key, value in template["let"].items() if key not in own_let}
-    return {"each": [{}]} | template | own | {"let": own_let | rest}
+    return {"each": [{}]} | supplied | own | {"let": own_let | rest}
 
 
-def _member(table: dict[str, Any], given: dict[str, Any]) -> dict[str, Any] | None:
+def _parameters(rows: tuple[Row, ...], of_the_template: Collection[str]) -> dict[str, Any]:
+    """A named table's row is one parameter, but it sets those of the template too."""
+    given = {key: value for row in rows for key, value in row.items()}
+    named = (value for value in given.values() if isinstance(value, dict))
+    return {key: row[key] for row in named for key in row if key in of_the_template} | given
+
+
+def _member(
+    table: dict[str, Any], given: dict[str, Any], template_name: str | None
+) -> dict[str, Any] | None:
     """None if `only_if` leaves it out."""
     parameters = {"function": _fill(table["function"], given, keep_type=False)} | given
     for name, value in table.get("let", {}).items():
@@ -82,6 +101,8 @@ def _member(table: dict[str, Any], given: dict[str, Any]) -> dict[str, Any] | No
             parameters[name] = _worked_out(value, parameters)
     if not _worked_out(table.get("only_if", True), parameters):
         return None
+    if template_name == numbers.TEMPLATE:
+        parameters |= numbers.placeholders(parameters)
     member = {
         key: _fill(value, parameters, keep_type=key not in _TEXT_KEYS)
         for key, value in table.items()
