@@ -50,7 +50,7 @@ class _File(Struct, forbid_unknown_fields=True):
 def arguments_of(function: str, code: str, start: int, end: int) -> dict[str, str] | None:
     """Those in `code[start:end]`. None if they cannot be told apart, or fit another overload."""
     parameters = snapshots.functions()[function].parameters
-    given = cpp.arguments(code, start, end)
+    given = cpp.arguments(code, start, end) if code[start:end].strip() else []
     if not all(given) or len(given) != len(parameters):
         return None
     texts = (code[tokens[0].start() : tokens[-1].end()] for tokens in given)
@@ -82,8 +82,8 @@ def _read(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     for written in files.read_toml(path, _File, 1).call:
         name, opening, closing = list(cpp.calls(written.code))[-1]
         is_known = name[0] in snapshots.functions()
-        arguments = is_known and arguments_of(name[0], written.code, opening.end(), closing.start())
-        if not arguments:
+        span = opening.end(), closing.start()
+        if not is_known or (arguments := arguments_of(name[0], written.code, *span)) is None:
             raise UserError(f"{path}: {written.code!r:.80} is no call of HIP", "correct it")
         call = Call(function=name[0], setup=written.setup, arguments=arguments)
         yield name[0], written.facts | _parts(call)

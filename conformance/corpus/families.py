@@ -25,7 +25,7 @@ _JINJA = SandboxedEnvironment(
     lstrip_blocks=True,
     finalize=lambda value: str(value).lower() if isinstance(value, bool) else value,
 )
-_WHOLE_PARAMETER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_WHOLE_PARAMETER = re.compile(r"\{\{\s*[\w.]+\s*\}\}")
 _LONE_EXPRESSION = re.compile(r"\{\{((?:(?!\}\}).)+)\}\}")
 _TEXT_KEYS = {"name", "function", "claim", "source", "code", "globals"}
 
@@ -56,8 +56,8 @@ def members(
         if member is None:
             continue
         drawn = {k: v for row in rows for k, v in row.get(conditions.DRAWN, {}).items()}
-        if drawn and isinstance(member.setdefault("conditions", {}), dict):
-            member["conditions"] |= drawn
+        if drawn and isinstance(own := member.get("conditions", {}), dict):
+            member["conditions"] = own | drawn
         variants = [str(row["name"]) for row in rows if "name" in row]
         if isinstance(member.get("name"), str):
             member["name"] = "/".join([member["name"], *variants])
@@ -120,9 +120,8 @@ def _fill(value: Any, parameters: dict[str, Any], keep_type: bool) -> Any:
         return [_fill(item, parameters, keep_type) for item in value]
     if not isinstance(value, str) or ("{{" not in value and "{%" not in value):
         return value
-    whole = _WHOLE_PARAMETER.fullmatch(value)
-    if keep_type and whole and whole[1] in parameters:
-        return parameters[whole[1]]
+    if keep_type and _WHOLE_PARAMETER.fullmatch(value):
+        return _worked_out(value, parameters)
     return _template(value)(parameters)
 
 
