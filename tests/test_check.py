@@ -221,7 +221,7 @@ def test_a_tree_without_hip_says_so(harness):
 
 
 def test_the_shipped_profiles_name_their_commit_and_real_cases(corpus):
-    cases, profiles = everything(corpus), shipped_profiles()
+    cases, profiles = listing(corpus), shipped_profiles()
     assert len(profiles) == 9
     for profile in profiles:
         check_names(profile, cases, profile.name)

@@ -200,5 +200,5 @@ def test_the_journal_outlives_a_run_file_that_cannot_be_written(harness):
     recording.add(result("f/a"))
     path.mkdir()
     with pytest.raises(UserError, match="cannot write"):
-        recording.write(recording.run(["f/a"]), Gate())
+        recording.write(recording.run(["f/a"]), Gate(), is_slim=False)
     assert interrupted_run(path, run_of()).results == load_run(harness.folder / "j.xml").results

@@ -41,7 +41,9 @@ def generated(code=FILL, answers=None, more=()):
     ],
 )
 def test_each_parameter_gets_the_mistake_that_its_type_suggests(function, valid, names):
-    found = mistakes(snapshots.functions()[function], valid.split())
+    declared = snapshots.functions()[function]
+    parameters = (parameter.name for parameter in declared.parameters)
+    found = mistakes(declared, dict(zip(parameters, valid.split(), strict=True)))
     assert [mistake.name for mistake in found] == names.split()
 
 

@@ -30,7 +30,7 @@ FAILURES = {
     "got[0]==1&&got[1]<5": "got[1]<5: got 5, expected less than 5",
     "std::max<int>(got[1], 2)>=std::pair<int, int>{6, 0}.first": "got 5, expected at least 6",
     "0 != none": "got false, expected true",
-    "none != 0": "got null, expected anything but 0",
+    "none != 0": "got null, expected anything but null",
     'std::string("a") == "b"': 'got "a", expected "b"',
     "blank.read() == Bytes(8, 7)": "got 0xee at index 0 (nothing was written), expected 0x07",
     "overrun.guards_intact()": "overrun.guards_intact(): got 0x07 at index 0 (2 of 512 differ)",

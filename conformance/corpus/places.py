@@ -73,8 +73,8 @@ def case_texts(path: str, text: str, count: int) -> list[CaseText]:
 
 def moved(code: str, before: Case, otherwise: str) -> Iterable[str]:
     """The origins of code that was made from another case's."""
-    lines = map(str.strip, before.whole_code.split("\n"))
-    known = dict(zip(lines, before.place.origins, strict=True))
+    lines = enumerate(before.whole_code.split("\n"), start=1)
+    known = {line.strip(): before.place.origin(number) for number, line in lines}
     return (known.get(line.strip(), otherwise) for line in code.split("\n"))
 
 
