@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from conformance.corpus.load import listing
 from conformance.profiles.assess import assess
 from conformance.profiles.profile import (
     Profile,
@@ -11,7 +12,6 @@ from conformance.profiles.profile import (
     shipped_profiles,
     usage_of,
 )
-from conformance.run.selection import everything
 from conformance.support.data_files import PUBLISHED_RUNS
 from conformance.tools.check.scan import scan
 from tests.harness import result, run_of

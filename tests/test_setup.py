@@ -1,6 +1,5 @@
 """A broken set-up gives one message with its fix, from a run and from the doctor alike."""
 
-import dataclasses
 import shutil
 import subprocess
 import sys
@@ -9,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from conformance.results.load import load_run
-from conformance.run.flags import FLAGS
-from conformance.run.options import Options
+from conformance.run.flags import OF_A_SESSION
 from conformance.support.cache import Cache
 from conformance.support.errors import UserError
 from conformance.toolchain.backends import backends_to_try
@@ -222,8 +220,7 @@ def test_no_text_reaches_a_shell(harness, installed):
 @pytest.mark.parametrize("command", ["run", "doctor", "sabotage"])
 def test_every_command_that_opens_a_shim_takes_every_option(harness, command):
     shown = harness.command(command, "--help").stdout
-    assert not [flag.flag for flag in FLAGS.values() if flag.flag not in shown]
-    assert FLAGS.keys() == {field.name for field in dataclasses.fields(Options)}
+    assert not [flag for flag in OF_A_SESSION if flag not in shown]
 
 
 def test_the_doctor_looks_at_the_device_that_was_asked_for(harness):

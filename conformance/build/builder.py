@@ -6,6 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -15,13 +16,14 @@ from conformance.api.model import Function
 from conformance.build import messages, ruled_out, standalone
 from conformance.build.compiler import Compiler
 from conformance.build.device_names import DeviceNames
+from conformance.build.driver import driver_variables
 from conformance.build.model import Program, Settled, Target, Unit
 from conformance.build.survey import hip_version, own_api, survey
 from conformance.corpus.model import CONTROL, HALF_TRIAL, SETUP, Case, Corpus
 from conformance.probes import parts
 from conformance.records.model import Shim
 from conformance.records.verdicts import Verdict
-from conformance.support.cache import Cache, digest
+from conformance.support.cache import Cache, digest, file_digest
 from conformance.support.text import counted
 from conformance.toolchain.model import Toolchain
 
@@ -219,7 +221,9 @@ class Builder:
 
     def _target(self) -> Target:
         toolchain, definition = self.toolchain, self.toolchain.definition
+        driver = driver_variables(self.compiler)
         found = survey(self.compiler)
+        drivers = [file_digest(Path(path)) for path in driver.values()]
         shim = Shim(
             name=definition.name,
             hip_version=".".join(map(str, hip_version(found.constants))),
@@ -229,13 +233,14 @@ class Builder:
             library=toolchain.library.name if toolchain.library else "",
             library_hash=toolchain.library_hash,
             headers_hash=toolchain.headers_hash,
-            build_hash=digest(toolchain.settings_hash, found.files_hash)[:16],
+            build_hash=digest(toolchain.settings_hash, found.files_hash, *drivers)[:16],
             model=definition.model,
+            emulated=bool(driver),
+            cannot_show=definition.driver.cannot_show if definition.driver else "",
             macros=found.macros,
         )
-        return Target(
-            shim, found, definition.kernels, definition.devices, definition.hints, toolchain.env
-        )
+        devices, hints = definition.devices, definition.hints
+        return Target(shim, found, definition.kernels, devices, hints, toolchain.env, driver)
 
 
 def _optimisation(toolchain: Toolchain) -> str:

@@ -151,7 +151,8 @@ def _relocated(
         return replace(program, path=move(program.path), library=library)
 
     survey = replace(target.survey, links_program=move(target.survey.links_program))
-    return replace(target, survey=survey), {
+    driver = {variable: move(path) for variable, path in target.driver.items()}
+    return replace(target, survey=survey, driver=driver), {
         name: replace(unit, programs=tuple(map(moved, unit.programs)))
         for name, unit in units.items()
     }

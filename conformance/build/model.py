@@ -68,6 +68,8 @@ class Target(Struct, frozen=True):
     devices: Devices
     hints: tuple[Hint, ...]
     env: dict[str, str]
+    driver: dict[str, str] = {}
+    """The variable that makes a probe load the suite's own driver, with that driver's file."""
 
 
 class Programs(Protocol):

@@ -1,8 +1,11 @@
 """Print a case as a test that stands alone. With --shim, its commands are that shim's."""
 
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
+from conformance.build.compiler import Compiler
+from conformance.build.driver import driver_variables
 from conformance.corpus.load import load_corpus
 from conformance.corpus.model import Corpus
 from conformance.probes.repro.bug_report import bug_report
@@ -15,6 +18,7 @@ from conformance.run.flags import (
     of_a_run,
     value,
 )
+from conformance.run.options import Options
 from conformance.run.selection import plain_name
 from conformance.support.cache import Cache
 from conformance.support.errors import UserError
@@ -31,16 +35,18 @@ FLAGS: Flags = {
 
 def command(given: Namespace) -> None:
     cache, case_id = Cache(), plain_name(given.case_id)
-    toolchain = (
-        discover(given.shim, given.shim_root, given.architectures, cache, given.optimise)
-        if given.shim
-        else None
-    )
+    toolchain = _installed(given, cache) if given.shim else None
     corpus = load_corpus(given.case_folders, cache)
     if given.from_run:
         print(_report(case_id, given.from_run, corpus, toolchain), end="")
     else:
         print(reproducer(case_id, corpus, toolchain), end="")
+
+
+def _installed(given: Namespace, cache: Cache) -> Toolchain:
+    toolchain = discover(given.shim, given.shim_root, given.architectures, cache, given.optimise)
+    compiler = Compiler(toolchain, cache, Options().jobs, lambda _: None)
+    return replace(toolchain, driver=driver_variables(compiler))
 
 
 def _report(case_id: str, path: Path, corpus: Corpus, toolchain: Toolchain | None) -> str:

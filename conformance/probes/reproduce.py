@@ -111,7 +111,7 @@ def _flags(case: Case | None, toolchain: Toolchain) -> list[str]:
 
 def _run(case: Case, toolchain: Toolchain | None, run: Run | None) -> list[str]:
     devices = toolchain.definition.devices if toolchain else None
-    env = (back_end_of(run) if run else {}) | case.env
+    env = (toolchain.driver if toolchain else {}) | (back_end_of(run) if run else {}) | case.env
     if case.linked_as in ("shared-library", "plugin"):
         env["LD_LIBRARY_PATH"] = ":".join(filter(None, [".", os.environ.get("LD_LIBRARY_PATH")]))
     mask = (devices and devices.mask) or "HIP_VISIBLE_DEVICES"

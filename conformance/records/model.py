@@ -179,6 +179,8 @@ class Shim(Struct, frozen=True, omit_defaults=True):
     model: bool = False
     """Not a real HIP: evidence for nothing, and kept out of the published table."""
     emulated: bool = False
+    cannot_show: str = ""
+    """What a run on its emulated device says nothing about."""
     substituted: str = ""
     """What in this build of the shim is not its makers' own."""
     capabilities: dict[str, bool] = {}

@@ -103,6 +103,15 @@ class Source(_Table, frozen=True):
     faults_variable: Variable
 
 
+class Driver(_Table, frozen=True):
+    """A driver that ships as source, and runs the device's work on the CPU."""
+
+    folder: Annotated[str, Meta(pattern=r"^[\w-]+\Z")]
+    variable: Variable
+    link: Words
+    cannot_show: str
+
+
 class Tools(_Table, frozen=True):
     """For a compiler that takes its tools from the prefix that a `variable` names."""
 
@@ -147,6 +156,7 @@ class Definition(_Table, frozen=True, kw_only=True):
     guide: str = ""
     find: dict[Variable, Place] = {}
     source: Source | None = None
+    driver: Driver | None = None
     settings: str = ""
     compilers: Annotated[tuple[Compiler, ...], Meta(min_length=1)] = field(name="compiler")
     env: Environment = {}

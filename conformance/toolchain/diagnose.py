@@ -14,9 +14,7 @@ _ELSE_NO_DEVICE = "; --no-device checks declarations and links alone"
 
 def explain_build(definition: Definition, output: str) -> UserError:
     """Why not even an empty HIP program builds."""
-    lines = output.splitlines()
-    errors = [line for line in lines if re.search(r"error|cannot|undefined|multiple", line, re.I)]
-    detail = "\n".join((errors or lines)[:_MOST_DETAIL_LINES])
+    detail = _first_errors(output)
     if foreign := re.search(r"error: (.*) belongs to another HIP", output):
         return UserError(
             f"another HIP's headers are in the way of {definition.name}'s: {foreign[1]} was read",
@@ -35,6 +33,13 @@ def explain_build(definition: Definition, output: str) -> UserError:
         "check that the headers, the library and the compiler belong together",
         detail,
     )
+
+
+def explain_driver_build(definition: Definition, output: str) -> UserError:
+    cause, fix = "the host's compiler cannot build the driver", "set CXX to a C++17 compiler"
+    if hint := _matching(definition.hints, output):
+        cause, fix = hint.cause, hint.fix
+    return UserError(cause, fix, _first_errors(output))
 
 
 def missing_library(name: str) -> UserError:
@@ -95,6 +100,12 @@ def overridden_variables(definition: Definition) -> list[UserError]:
         for name, value in definition.env.items()
         if "{" not in value and os.environ.get(name, value) != value
     ]
+
+
+def _first_errors(output: str) -> str:
+    lines = output.splitlines()
+    errors = [line for line in lines if re.search(r"error|cannot|undefined|multiple", line, re.I)]
+    return "\n".join((errors or lines)[:_MOST_DETAIL_LINES])
 
 
 def _matching(hints: Iterable[Hint], output: str) -> Hint | None:

@@ -1,7 +1,7 @@
 """A shim as it is installed on this machine."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 
 from conformance.toolchain.definition import Definition
@@ -51,6 +51,8 @@ class Toolchain(Headers):
     """None was asked for, and no GPU was found."""
     notes: tuple[str, ...] = ()
     """Where this may not be the installation that the user meant."""
+    driver: dict[str, str] = field(default_factory=dict)
+    """The variable that names the suite's own driver, for the commands of a reproducer."""
     level: int | None = None
     """How far kernels are optimised. None leaves that to the -O flag that the shim file has."""
 

@@ -30,7 +30,8 @@ def set_up(programs: Programs, corpus: Corpus, options: Options, folder: Path) -
 def _examine(programs: Programs, corpus: Corpus, options: Options, folder: Path) -> Machine:
     target = programs.target
     loaded = check_libraries(target, options.launcher)
-    shim = replace(target.shim, emulated=options.emulated, substituted=options.substituted)
+    is_emulated = options.emulated or target.shim.emulated
+    shim = replace(target.shim, emulated=is_emulated, substituted=options.substituted)
     shim = replace(shim, version=options.shim_version or shim.version)
     blank = Machine(shim, missing_driver=loaded.missing_driver, unresolved=loaded.unresolved)
     if loaded.missing_driver:

@@ -91,7 +91,7 @@ class Station:
     def probe(self, program: Program, cases: Sequence[Case]) -> Iterator[Probe]:
         """A case that changes the environment comes alone."""
         first = cases[0]
-        env = self.target.env | self.machine.env | first.env
+        env = self.target.env | self.target.driver | self.machine.env | first.env
         env["HIP_PROBE_ARCHITECTURES"] = ",".join(program.architectures)
         env["HIP_PROBE_MASK_VARIABLE"] = self.target.devices.mask or ""
         if program.library:

@@ -1,0 +1,2 @@
+int answer(void);
+kernel void ask(global int* out) { *out = answer(); }
