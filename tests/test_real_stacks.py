@@ -20,7 +20,7 @@ pytestmark = pytest.mark.slow
 
 ROCM = ["--shim=rocm", "--shim-root=/usr"]
 CUDA = ["--shim=cuda", f"--shim-root={STACKS / 'hip-5.7/usr'}"]
-SOME_UNITS = ["ordering-launches", "language-votes", "sweeps-event"]
+SOME_UNITS = ["launch-ordering", "language-votes", "sweeps-event"]
 VOTES_BEFORE_SM_70 = {"__all", "__any", "__ballot"}
 UNLINKED_IN_5_2 = {
     "hipLaunchHostFunc",
