@@ -74,12 +74,17 @@ void get_module_properties(ze_device_handle_t, ze_device_module_properties_t* ou
 
 void get_queue_groups(ze_device_handle_t, uint32_t* count,
                       ze_command_queue_group_properties_t* out) {
-  if (!negotiate(count, out, 1)) return;
-  auto& group = cleared(out);
-  group.flags =
-      ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE | ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
-  group.maxMemoryFillPatternSize = kMaxPatternBytes;
-  group.numQueues = kQueueCount;
+  size_t wanted = negotiate(count, out, kCopyGroup + 1);
+  for (size_t ordinal = 0; ordinal < wanted; ++ordinal) {
+    auto& group = cleared(out + ordinal);
+    group.flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
+    if (ordinal == kComputeGroup) {
+      group.flags |= ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE |
+                     ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS;
+    }
+    group.maxMemoryFillPatternSize = kMaxPatternBytes;
+    group.numQueues = kQueueCount;
+  }
 }
 
 void get_memories(ze_device_handle_t, uint32_t* count, ze_device_memory_properties_t* out) {

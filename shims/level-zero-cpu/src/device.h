@@ -14,9 +14,12 @@ constexpr uint32_t kLocalMemoryBytes = 64 << 10;
 constexpr uint32_t kMaxGroupSize = 1024;
 constexpr uint32_t kMaxSubgroupSize = 32;
 constexpr uint32_t kMaxPatternBytes = 128;
-constexpr uint32_t kQueueCount = 4;
+constexpr uint32_t kQueueCount = 4;  // In each group.
 constexpr uint32_t kMaxImageSide = 8192;
 constexpr uint32_t kMaxImageSide3D = 2048;
+
+// The ordinals of the groups of queues. The second runs no kernels.
+constexpr uint32_t kComputeGroup = 0, kCopyGroup = 1;
 
 // As on Intel's GPUs, a tick is not a nanosecond, and the counters wrap.
 constexpr uint64_t kNanosecondsPerTick = 80;

@@ -11,11 +11,14 @@ struct _ze_event_pool_handle_t {
 namespace cpu {
 namespace {
 
+// The second is from Level Zero 1.6, so older headers lack it.
+constexpr ze_event_pool_flags_t kTimestampFlags = ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP | ZE_BIT(3);
+
 void create_pool(ze_context_handle_t, const ze_event_pool_desc_t* desc, uint32_t device_count,
                  ze_device_handle_t* devices, ze_event_pool_handle_t* out) {
   require(pointee(desc).flags <= 0xf, ZE_RESULT_ERROR_INVALID_ENUMERATION);
   require(desc->count && (devices || !device_count), ZE_RESULT_ERROR_INVALID_SIZE);
-  give(out, {desc->count, (desc->flags & ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP) != 0});
+  give(out, {desc->count, (desc->flags & kTimestampFlags) != 0});
 }
 
 void create_event(ze_event_pool_handle_t pool, const ze_event_desc_t* desc,

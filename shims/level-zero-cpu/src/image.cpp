@@ -1,6 +1,8 @@
 // Images of one to three dimensions, and samplers.
 #include "image.h"
 
+#include <array>
+
 #include "device.h"
 #include "list.h"
 
@@ -90,21 +92,38 @@ void create_image(ze_context_handle_t, ze_device_handle_t device, const ze_image
               uint32_t(shape.image_depth)}});
 }
 
+struct Box {
+  Shared<cl_mem> memory;
+  std::array<size_t, 3> origin, size;
+
+  // It is no error to copy nothing, though it is in OpenCL.
+  bool empty() const { return !size[0]; }
+};
+
+// A null region stands for the whole image.
+Box box_in(ze_image_handle_t image, const ze_image_region_t* region) {
+  const ze_image_region_t &whole = object(image).whole, &part = region ? *region : whole;
+  Box box{image->memory,
+          {part.originX, part.originY, part.originZ},
+          {part.width, part.height, part.depth}};
+  size_t limit[] = {whole.width, whole.height, whole.depth};
+  for (int axis = 0; axis < 3; ++axis) {
+    require((box.size[axis] || box.empty()) && box.origin[axis] + box.size[axis] <= limit[axis],
+            ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  }
+  return box;
+}
+
 // `enqueue` is clEnqueueWriteImage or clEnqueueReadImage.
 template <typename Enqueue, typename Bytes>
 ze_result_t transfer(Enqueue enqueue, ze_command_list_handle_t list, ze_image_handle_t image,
                      const ze_image_region_t* region, Bytes* bytes, Events events) {
-  const ze_image_region_t &whole = object(image).whole, &part = region ? *region : whole;
+  Box box = box_in(image, region);
   require(bytes, ZE_RESULT_ERROR_INVALID_NULL_POINTER);
-  size_t origin[] = {part.originX, part.originY, part.originZ};
-  size_t size[] = {part.width, part.height, part.depth};
-  size_t limit[] = {whole.width, whole.height, whole.depth};
-  for (int axis = 0; axis < 3; ++axis) {
-    require(size[axis] && origin[axis] + size[axis] <= limit[axis],
-            ZE_RESULT_ERROR_INVALID_ARGUMENT);
-  }
-  return append_work(list, events, [=, memory = image->memory](cl_command_queue queue) {
-    return enqueue(queue, memory.get(), CL_TRUE, origin, size, 0, 0, bytes, 0, nullptr, nullptr);
+  return append_work(list, events, [=](cl_command_queue queue) {
+    if (box.empty()) return CL_SUCCESS;
+    return enqueue(queue, box.memory.get(), CL_TRUE, box.origin.data(), box.size.data(), 0, 0,
+                   bytes, 0, nullptr, nullptr);
   });
 }
 
@@ -118,6 +137,25 @@ ze_result_t copy_to_memory(ze_command_list_handle_t list, void* to, ze_image_han
                            const ze_image_region_t* region, ze_event_handle_t signal,
                            uint32_t wait_count, ze_event_handle_t* waits) {
   return transfer(clEnqueueReadImage, list, from, region, to, {signal, wait_count, waits});
+}
+
+ze_result_t copy_region(ze_command_list_handle_t list, ze_image_handle_t to, ze_image_handle_t from,
+                        const ze_image_region_t* to_region, const ze_image_region_t* from_region,
+                        ze_event_handle_t signal, uint32_t wait_count, ze_event_handle_t* waits) {
+  Box target = box_in(to, to_region), source = box_in(from, from_region);
+  require(target.size == source.size, ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  return append_work(list, {signal, wait_count, waits}, [=](cl_command_queue queue) {
+    if (source.empty()) return CL_SUCCESS;
+    cl_int error =
+        clEnqueueCopyImage(queue, source.memory.get(), target.memory.get(), source.origin.data(),
+                           target.origin.data(), source.size.data(), 0, nullptr, nullptr);
+    return error ? error : clFinish(queue);
+  });
+}
+
+ze_result_t copy_whole(ze_command_list_handle_t list, ze_image_handle_t to, ze_image_handle_t from,
+                       ze_event_handle_t signal, uint32_t wait_count, ze_event_handle_t* waits) {
+  return copy_region(list, to, from, nullptr, nullptr, signal, wait_count, waits);
 }
 
 void create_sampler(ze_context_handle_t, ze_device_handle_t device, const ze_sampler_desc_t* desc,
@@ -149,6 +187,8 @@ void create_sampler(ze_context_handle_t, ze_device_handle_t device, const ze_sam
 void add_image_commands(ze_command_list_dditable_t& table) {
   table.pfnAppendImageCopyFromMemory = entry<copy_from_memory>;
   table.pfnAppendImageCopyToMemory = entry<copy_to_memory>;
+  table.pfnAppendImageCopy = entry<copy_whole>;
+  table.pfnAppendImageCopyRegion = entry<copy_region>;
 }
 
 TABLE(Image, ze_image_dditable_t) {

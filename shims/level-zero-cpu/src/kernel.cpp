@@ -150,6 +150,7 @@ void get_properties(ze_kernel_handle_t kernel, ze_kernel_properties_t* out) {
 ze_result_t launch(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
                    const ze_group_count_t* groups, ze_event_handle_t signal, uint32_t wait_count,
                    ze_event_handle_t* waits) {
+  require(list->group == kComputeGroup, ZE_RESULT_ERROR_INVALID_ARGUMENT);
   // The launch takes the arguments and the group size as they are when it is appended.
   _ze_kernel_handle_t copy = object(kernel);
   size_t local_bytes = copy.static_local_bytes;
@@ -170,10 +171,22 @@ ze_result_t launch(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
   });
 }
 
+// OpenCL does not promise that two groups run at once, so only one can cooperate.
+void suggest_cooperative_groups(ze_kernel_handle_t, uint32_t* count) { pointee(count) = 1; }
+
+ze_result_t launch_cooperative(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
+                               const ze_group_count_t* groups, ze_event_handle_t signal,
+                               uint32_t wait_count, ze_event_handle_t* waits) {
+  auto [x, y, z] = pointee(groups);
+  require(std::max({x, y, z}) <= 1, ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  return launch(list, kernel, groups, signal, wait_count, waits);
+}
+
 }  // namespace
 
 void add_launch_commands(ze_command_list_dditable_t& table) {
   table.pfnAppendLaunchKernel = entry<launch>;
+  table.pfnAppendLaunchCooperativeKernel = entry<launch_cooperative>;
 }
 
 TABLE(Kernel, ze_kernel_dditable_t) {
@@ -182,6 +195,7 @@ TABLE(Kernel, ze_kernel_dditable_t) {
   table.pfnSetArgumentValue = entry<set_argument>;
   table.pfnSetGroupSize = entry<set_group_size>;
   table.pfnSuggestGroupSize = entry<suggest_group_size>;
+  table.pfnSuggestMaxCooperativeGroupCount = entry<suggest_cooperative_groups>;
   table.pfnSetIndirectAccess = entry<set_indirect_access>;
   table.pfnGetIndirectAccess = entry<get_indirect_access>;
   table.pfnGetName = entry<get_name>;

@@ -5,6 +5,7 @@
 #include "scheduler.h"
 
 struct _ze_command_list_handle_t {
+  uint32_t group;
   bool in_order;
   std::shared_ptr<cpu::Queue> immediate;  // Null for a list that records its commands.
   std::vector<cpu::Command> recorded{};

@@ -76,7 +76,7 @@ void check(const ze_device_mem_alloc_desc_t* desc) {
 }
 
 void check(const ze_host_mem_alloc_desc_t* desc) {
-  require(pointee(desc).flags <= 0xf, ZE_RESULT_ERROR_INVALID_ENUMERATION);
+  require(pointee(desc).flags <= 0x1f, ZE_RESULT_ERROR_INVALID_ENUMERATION);
 }
 
 void allocate_device(ze_context_handle_t, const ze_device_mem_alloc_desc_t* desc, size_t size,

@@ -1,5 +1,4 @@
 // Runs the one check that its argument names.
-#include <dlfcn.h>
 #include <level_zero/ze_ddi.h>
 #include <level_zero/zes_api.h>
 
@@ -15,6 +14,8 @@ using Clock = std::chrono::steady_clock;
 // Older headers lack them.
 constexpr ze_command_queue_flags_t kInOrderQueue = ZE_BIT(1);
 constexpr ze_command_list_flags_t kInOrderList = ZE_BIT(3);
+constexpr ze_event_pool_flags_t kMappedTimestamps = ZE_BIT(3);
+constexpr ze_host_mem_alloc_flags_t kReadOnly = ZE_BIT(4);
 
 CHECK(what_is_not_implemented_is_unsupported) {
   void* pointer = host_ints({0});
@@ -75,6 +76,14 @@ CHECK(memory_runs_out_and_comes_back) {
   OK(zeMemFree(context, all));
   REFUSED(INVALID_ARGUMENT, zeMemFree(context, all));
   OK(allocate(1, 0, &more));
+}
+
+CHECK(host_memory_may_be_asked_for_as_read_only) {
+  ze_host_mem_alloc_desc_t desc{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC, nullptr, kReadOnly};
+  void* pointer;
+  OK(zeMemAllocHost(context, &desc, 1, 0, &pointer));
+  desc.flags = kReadOnly << 1;
+  REFUSED(INVALID_ENUMERATION, zeMemAllocHost(context, &desc, 1, 0, &pointer));
 }
 
 CHECK(an_inner_pointer_finds_its_allocation) {
@@ -206,18 +215,13 @@ CHECK(what_a_command_needs_cannot_be_destroyed) {
   OK(zeCommandQueueDestroy(queue));
 }
 
-// The installed loader may be too old to have the function, so this asks the driver as a newer
-// does.
 CHECK(a_newer_loader_can_synchronize_an_immediate_list) {
   using Synchronize = ze_result_t (*)(ze_command_list_handle_t, uint64_t);
-  using GetTable = ze_result_t (*)(uint32_t, Synchronize*);
   constexpr int kPlace = 28;
-  void* library = dlopen(std::getenv("ZE_ENABLE_ALT_DRIVERS"), RTLD_NOW);
-  auto get_table = reinterpret_cast<GetTable>(dlsym(library, "zeGetCommandListProcAddrTable"));
   Synchronize table[100] = {};
-  OK(get_table(ZE_MAKE_VERSION(1, 5), table));
+  OK(get_table("zeGetCommandListProcAddrTable", ZE_MAKE_VERSION(1, 5), table));
   EXPECT(!table[kPlace]);
-  OK(get_table(ZE_MAKE_VERSION(1, 6), table));
+  OK(get_table("zeGetCommandListProcAddrTable", ZE_MAKE_VERSION(1, 6), table));
   int* value = host_ints({0});
   auto list = new_immediate();
   auto gate = new_event();
@@ -226,6 +230,55 @@ CHECK(a_newer_loader_can_synchronize_an_immediate_list) {
   OK(zeEventHostSignal(gate));
   OK(table[kPlace](list, kForEver));
   EXPECT(*value == 1);
+}
+
+CHECK(an_immediate_list_runs_recorded_lists_between_events) {
+  using Append = ze_result_t (*)(ze_command_list_handle_t, uint32_t, ze_command_list_handle_t*,
+                                 ze_event_handle_t, uint32_t, ze_event_handle_t*);
+  Append table[100] = {};
+  OK(get_table("zeGetCommandListExpProcAddrTable", ZE_MAKE_VERSION(1, 9), table));
+  int* value = host_ints({0});
+  auto recorded = new_list();
+  auto gate = new_event(), done = new_event();
+  append_store(recorded, value, 1);
+  OK(zeCommandListClose(recorded));
+  REFUSED(INVALID_ARGUMENT, table[1](new_list(), 1, &recorded, done, 1, &gate));
+  OK(table[1](new_immediate(), 1, &recorded, done, 1, &gate));
+  EXPECT(zeEventHostSynchronize(done, 50'000'000) == ZE_RESULT_NOT_READY && *value == 0);
+  OK(zeEventHostSignal(gate));
+  OK(zeEventHostSynchronize(done, kForEver));
+  EXPECT(*value == 1);
+}
+
+CHECK(the_second_group_of_queues_only_copies) {
+  ze_command_queue_group_properties_t groups[2] = {};
+  uint32_t count = 2;
+  OK(zeDeviceGetCommandQueueGroupProperties(device, &count, groups));
+  EXPECT(count == 2 && groups[1].flags == ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY);
+  int* value = host_ints({0});
+  auto list = new_list(0, 1);
+  auto kernel = new_kernel("store");
+  append_launch(new_list(), kernel, 1, value, 2);
+  ze_group_count_t one{1, 1, 1};
+  REFUSED(INVALID_ARGUMENT,
+          zeCommandListAppendLaunchKernel(list, kernel, &one, nullptr, 0, nullptr));
+  append_store(list, value, 1);
+  run(list, new_queue(1));
+  EXPECT(*value == 1);
+  REFUSED(INVALID_COMMAND_LIST_TYPE,
+          zeCommandQueueExecuteCommandLists(new_queue(), 1, &list, nullptr));
+}
+
+CHECK(both_kinds_of_timestamp_pool_keep_times) {
+  auto query = [](ze_event_pool_flags_t flags) {
+    auto done = new_event(flags);
+    append_store(new_immediate(ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS), host_ints({0}), 1, done);
+    ze_kernel_timestamp_result_t times;
+    return zeEventQueryKernelTimestamp(done, &times);
+  };
+  OK(query(ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP));
+  OK(query(kMappedTimestamps));
+  REFUSED(INVALID_SYNCHRONIZATION_OBJECT, query(0));
 }
 
 CHECK(timestamps_count_ticks_of_the_stated_length) {
@@ -252,6 +305,20 @@ CHECK(a_launch_keeps_the_arguments_that_it_was_appended_with) {
   append_launch(list, kernel, 1, values + 4, 8);
   run(list);
   EXPECT(values[0] == 7 && values[3] == 7 && values[4] == 8 && values[5] == 0);
+}
+
+CHECK(only_one_group_can_cooperate) {
+  auto kernel = new_kernel("store");
+  int* value = host_ints({0});
+  append_launch(new_list(), kernel, 1, value, 7);
+  ze_group_count_t most{0, 1, 1}, more{1, 2, 1};
+  OK(zeKernelSuggestMaxCooperativeGroupCount(kernel, &most.groupCountX));
+  auto list = new_list();
+  REFUSED(INVALID_ARGUMENT,
+          zeCommandListAppendLaunchCooperativeKernel(list, kernel, &more, nullptr, 0, nullptr));
+  OK(zeCommandListAppendLaunchCooperativeKernel(list, kernel, &most, nullptr, 0, nullptr));
+  run(list);
+  EXPECT(*value == 7);
 }
 
 CHECK(local_memory_is_shared_by_a_group_and_limited) {
@@ -281,19 +348,10 @@ CHECK(wrong_uses_of_a_kernel_are_refused) {
 }
 
 CHECK(a_kernel_samples_an_image) {
-  ze_image_desc_t desc{ZE_STRUCTURE_TYPE_IMAGE_DESC,
-                       nullptr,
-                       0,
-                       ZE_IMAGE_TYPE_2D,
-                       {ZE_IMAGE_FORMAT_LAYOUT_32, ZE_IMAGE_FORMAT_TYPE_SINT},
-                       2,
-                       2,
-                       1};
   ze_sampler_desc_t clamping{ZE_STRUCTURE_TYPE_SAMPLER_DESC, nullptr,
                              ZE_SAMPLER_ADDRESS_MODE_CLAMP};
-  ze_image_handle_t image;
+  auto image = new_image();
   ze_sampler_handle_t sampler;
-  OK(zeImageCreate(context, device, &desc, &image));
   OK(zeSamplerCreate(context, device, &clamping, &sampler));
   int* seen = host_ints({0});
   auto list = new_list(kInOrderList);
@@ -302,6 +360,34 @@ CHECK(a_kernel_samples_an_image) {
   append_launch(list, new_kernel("look_up"), 1, seen, image, sampler);
   run(list);
   EXPECT(*seen == 4);
+}
+
+CHECK(images_are_copied_whole_or_by_region) {
+  auto first = new_image(), second = new_image();
+  ze_image_region_t top{0, 0, 0, 2, 1, 1}, bottom{0, 1, 0, 2, 1, 1};
+  int* pixels = host_ints({1, 2, 3, 4});
+  auto list = new_list(kInOrderList);
+  OK(zeCommandListAppendImageCopyFromMemory(list, first, pixels, nullptr, nullptr, 0, nullptr));
+  OK(zeCommandListAppendImageCopy(list, second, first, nullptr, 0, nullptr));
+  OK(zeCommandListAppendImageCopyRegion(list, second, first, &top, &bottom, nullptr, 0, nullptr));
+  REFUSED(INVALID_ARGUMENT, zeCommandListAppendImageCopyRegion(list, second, first, &top, nullptr,
+                                                               nullptr, 0, nullptr));
+  OK(zeCommandListAppendImageCopyToMemory(list, pixels, second, nullptr, nullptr, 0, nullptr));
+  run(list);
+  EXPECT(pixels[0] == 3 && pixels[1] == 4 && pixels[2] == 3 && pixels[3] == 4);
+}
+
+CHECK(an_empty_region_copies_nothing_but_signals) {
+  ze_image_region_t empty{};
+  int* pixel = host_ints({7});
+  auto list = new_list();
+  auto done = new_event();
+  OK(zeCommandListAppendImageCopyToMemory(list, pixel, new_image(), &empty, done, 0, nullptr));
+  OK(zeCommandListAppendImageCopyRegion(list, new_image(), new_image(), &empty, &empty, nullptr, 0,
+                                        nullptr));
+  run(list);
+  OK(zeEventQueryStatus(done));
+  EXPECT(*pixel == 7);
 }
 
 std::string log_of_failure(const ze_module_desc_t& desc) {

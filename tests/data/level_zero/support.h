@@ -1,6 +1,7 @@
 // Short ways to make Level Zero's objects. Each check is a process of its own, and frees nothing.
 #pragma once
 
+#include <dlfcn.h>
 #include <level_zero/ze_api.h>
 
 #include <cstdio>
@@ -37,6 +38,12 @@ inline void open_device() {
   OK(zeContextCreate(driver, &desc, &context));
 }
 
+// Fills a table as a loader of that version would, since the installed one may be too old.
+inline ze_result_t get_table(const char* getter, uint32_t version, void* table) {
+  void* library = dlopen(std::getenv("ZE_ENABLE_ALT_DRIVERS"), RTLD_NOW);
+  return reinterpret_cast<ze_result_t (*)(uint32_t, void*)>(dlsym(library, getter))(version, table);
+}
+
 inline ze_result_t allocate(size_t size, size_t alignment, void** pointer) {
   ze_device_mem_alloc_desc_t desc{ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
   return zeMemAllocDevice(context, &desc, size, alignment, device, pointer);
@@ -60,8 +67,8 @@ inline ze_event_handle_t new_event(ze_event_pool_flags_t flags = 0) {
   return event;
 }
 
-inline ze_command_list_handle_t new_list(ze_command_list_flags_t flags = 0) {
-  ze_command_list_desc_t desc{ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, nullptr, 0, flags};
+inline ze_command_list_handle_t new_list(ze_command_list_flags_t flags = 0, uint32_t group = 0) {
+  ze_command_list_desc_t desc{ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, nullptr, group, flags};
   ze_command_list_handle_t list;
   OK(zeCommandListCreate(context, device, &desc, &list));
   return list;
@@ -76,15 +83,14 @@ inline ze_command_list_handle_t new_immediate(
   return list;
 }
 
-inline ze_command_queue_handle_t new_queue() {
-  ze_command_queue_desc_t desc{ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC};
+inline ze_command_queue_handle_t new_queue(uint32_t group = 0) {
+  ze_command_queue_desc_t desc{ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, nullptr, group};
   ze_command_queue_handle_t queue;
   OK(zeCommandQueueCreate(context, device, &desc, &queue));
   return queue;
 }
 
-inline void run(ze_command_list_handle_t list) {
-  ze_command_queue_handle_t queue = new_queue();
+inline void run(ze_command_list_handle_t list, ze_command_queue_handle_t queue = new_queue()) {
   OK(zeCommandListClose(list));
   OK(zeCommandQueueExecuteCommandLists(queue, 1, &list, nullptr));
   OK(zeCommandQueueSynchronize(queue, kForEver));
@@ -94,6 +100,17 @@ inline void append_store(ze_command_list_handle_t list, int* to, int value,
                          ze_event_handle_t signal = nullptr, ze_event_handle_t wait = nullptr) {
   OK(zeCommandListAppendMemoryFill(list, to, &value, sizeof value, sizeof value, signal,
                                    wait ? 1 : 0, &wait));
+}
+
+// Of two by two pixels, each one int.
+inline ze_image_handle_t new_image() {
+  ze_image_desc_t desc{ZE_STRUCTURE_TYPE_IMAGE_DESC};
+  desc.type = ZE_IMAGE_TYPE_2D;
+  desc.format = {ZE_IMAGE_FORMAT_LAYOUT_32, ZE_IMAGE_FORMAT_TYPE_SINT};
+  desc.width = desc.height = 2;
+  ze_image_handle_t image;
+  OK(zeImageCreate(context, device, &desc, &image));
+  return image;
 }
 
 // Of a .cl file beside this one, in the working directory.
