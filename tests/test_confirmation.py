@@ -117,3 +117,8 @@ def test_one_lucky_pass_of_a_case_with_threads_is_no_pass(harness):
     )
     race = harness.preloading(ONCE.replace("== 0", "!= 0").replace("FOLDER", f'"{harness.folder}"'))
     assert harness.suite(own, "--case=hipStreamQuery/race", race).run.results[0].verdict == "flaky"
+
+
+def test_a_case_that_launches_a_graph_may_pass_by_luck_too(corpus):
+    lucky, plain = "hipMemcpy3DAsync/is-captured", "hipMemset/fills-exactly/device"
+    assert corpus.cases[lucky].may_pass_by_luck and not corpus.cases[plain].may_pass_by_luck

@@ -135,6 +135,11 @@ class Case(Written, frozen=True, kw_only=True):
         return self.alone or is_unspecified or self.changes_environment or launches_nothing
 
     @property
+    def may_pass_by_luck(self) -> bool:
+        """Threads race, and a graph runs from stored parameters that may be stale or never set."""
+        return self.has_threads or any(call.startswith("hipGraphLaunch") for call in self.calls)
+
+    @property
     def is_shipped(self) -> bool:
         return not self.file.startswith(USERS_PREFIX)
 

@@ -13,7 +13,7 @@ _NOT_ITS_FAULT = {Verdict.PASS, Verdict.OBSERVED, Verdict.BLOCKED}
 _TRIALS_OF_A_VICTIM = 3
 """In each place. A flaky case seldom gives so many answers that follow the place by chance."""
 _PASSES_OF_A_RACE = 10
-"""A case with several threads may pass once by luck."""
+"""A baseline from a run in which such a case passed by luck would fail the next run."""
 
 
 class Place(Enum):
@@ -33,9 +33,9 @@ def is_surprising(result: Result) -> bool:
     return result.verdict not in HARMLESS and result.steady_got != "hipErrorNotSupported"
 
 
-def fewest_attempts(results: Sequence[Result], repeat: int, has_threads: bool = False) -> int:
+def fewest_attempts(results: Sequence[Result], repeat: int, may_be_luck: bool = False) -> int:
     """A case may skip itself by chance, as when it cannot hold a stream, and so hide a fault."""
-    if has_threads and all(one.verdict is Verdict.PASS for one in results):
+    if may_be_luck and all(one.verdict is Verdict.PASS for one in results):
         return max(repeat, _PASSES_OF_A_RACE)
     has_only_skipped = all(one.verdict is Verdict.SKIPPED and not one.lacks for one in results)
     return repeat + 1 if has_only_skipped else repeat

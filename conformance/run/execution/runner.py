@@ -161,7 +161,7 @@ class Runner:
                 if outcome.is_surprise:
                     del waiting[case.id]
                     self._submit(self._running, [case], self._look_into, program, outcomes[case.id])
-                elif len(results) >= fewest_attempts(results, repeat, case.has_threads):
+                elif len(results) >= fewest_attempts(results, repeat, case.may_pass_by_luck):
                     del waiting[case.id]
                     self._blame.vouch(outcome.judged)
                     if self._wants_rerun(result := conclusion(self._tried(outcomes[case.id]))):
