@@ -28,7 +28,7 @@ constexpr Layout kLayouts[] = {
     {ZE_IMAGE_FORMAT_LAYOUT_32_32_32_32, CL_RGBA, 4, 4},
 };
 
-// Zero, which OpenCL refuses, where it has no such type.
+// Zero where OpenCL has no such type.
 cl_channel_type channel_type(ze_image_format_type_t type, int bytes) {
   auto sized = [&](cl_channel_type one, cl_channel_type two, cl_channel_type four) {
     return bytes == 1 ? one : bytes == 2 ? two : four;
@@ -58,7 +58,9 @@ cl_image_format opencl_format(const ze_image_format_t& format) {
       require(sources[channel] == ZE_IMAGE_FORMAT_SWIZZLE_R + channel,
               ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT);
     }
-    return {known.order, channel_type(format.type, known.bytes)};
+    cl_channel_type type = channel_type(format.type, known.bytes);
+    require(type, ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT);
+    return {known.order, type};
   }
   throw ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT;
 }

@@ -362,6 +362,14 @@ CHECK(a_kernel_samples_an_image) {
   EXPECT(*seen == 4);
 }
 
+CHECK(a_format_that_opencl_lacks_is_unsupported) {
+  ze_image_desc_t desc{ZE_STRUCTURE_TYPE_IMAGE_DESC};
+  desc.format = {ZE_IMAGE_FORMAT_LAYOUT_32, ZE_IMAGE_FORMAT_TYPE_UNORM};
+  desc.width = 1;
+  ze_image_handle_t image;
+  REFUSED(UNSUPPORTED_IMAGE_FORMAT, zeImageCreate(context, device, &desc, &image));
+}
+
 CHECK(images_are_copied_whole_or_by_region) {
   auto first = new_image(), second = new_image();
   ze_image_region_t top{0, 0, 0, 2, 1, 1}, bottom{0, 1, 0, 2, 1, 1};
