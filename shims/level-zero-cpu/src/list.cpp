@@ -4,6 +4,8 @@
 #include "device.h"
 #include "event.h"
 
+struct _ze_command_list_exp_dditable_t;  // Older headers lack it.
+
 struct _ze_command_queue_handle_t {
   uint32_t group;
   std::shared_ptr<cpu::Queue> queue;
@@ -117,7 +119,7 @@ ze_result_t append_lists(ze_command_list_handle_t list, uint32_t count,
   return list->immediate->submit(std::move(commands));
 }
 
-// The start of a table from Level Zero 1.9, which older headers lack.
+// How the table of experimental functions starts, from Level Zero 1.9 on.
 struct ExperimentalTable {
   void* create_clone;
   decltype(append_lists)* append_lists_to_immediate;
@@ -162,6 +164,8 @@ TABLE(CommandList, ze_command_list_dditable_t) {
   }
 }
 
-TABLE(CommandListExp, ExperimentalTable) { table.append_lists_to_immediate = entry<append_lists>; }
+TABLE(CommandListExp, _ze_command_list_exp_dditable_t) {
+  reinterpret_cast<ExperimentalTable&>(table).append_lists_to_immediate = entry<append_lists>;
+}
 
 }  // namespace cpu
