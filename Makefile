@@ -36,7 +36,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports --no-cache
 
 report: .venv/installed
-	$(BIN)/hip-conformance report reports/runs/*.json --out reports --manual ../README.md
+	$(BIN)/hip-conformance report reports/runs/*.json --out reports $(ARGS)
 
 benchmark: .venv/installed
 	$(BIN)/python -m benchmarks $(ARGS)

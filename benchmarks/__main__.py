@@ -1,4 +1,4 @@
-"""python -m benchmarks shim | units | bundle | harness | trace | planted | page"""
+"""python -m benchmarks shim | units | bundle | harness | trace | planted | page | usage"""
 
 import os
 import statistics
@@ -14,6 +14,7 @@ from benchmarks.measure import Measured, caches_in, measure, seconds_of
 from benchmarks.page import page_of, seconds_to_open_and_search
 from benchmarks.plain import plain_way
 from benchmarks.planted import first_finding, planted_faults, planting_library
+from benchmarks.usage import users_by_name
 from conformance.corpus.load import load_corpus
 from conformance.results.runfile import read_run
 from conformance.run.flags import Flags, declare, of_a_run, value
@@ -138,6 +139,15 @@ def _number(usual: int) -> dict[str, object]:
 
 _SHIM = {"--shim": value("NAME|FILE", "the shim", required=True), **of_a_run("--shim-root")}
 _KEEP = {"--keep": value("DIR", "a new folder for the runs and caches", Path)}
+
+
+def usage(programs: list[Path], source: str) -> None:
+    """The contents of data/usage.tsv."""
+    print(f"# How many of {len(programs)} programs use each name. They are {source}.")
+    for name, count in sorted(users_by_name(programs).items()):
+        print(f"{name}\t{count}")
+
+
 _BENCHMARKS: dict[Callable[..., None], Flags] = {
     shim: {**_SHIM, **of_a_run("--shim-version"), "--sample": _number(40), **_KEEP},
     units: {**_SHIM, "--top": _number(5)},
@@ -146,6 +156,10 @@ _BENCHMARKS: dict[Callable[..., None], Flags] = {
     trace: {"program": value("WORD", "its command", nargs="+"), "--repeat": _number(5)},
     planted: {"--seed": _number(1), "--seconds": _number(60)},
     page: {"--runs": _number(12)},
+    usage: {
+        "programs": value("DIR", "a folder for each", Path, nargs="+"),
+        "--source": value("TEXT", "where they are from", required=True),
+    },
 }
 
 parser = ArgumentParser("python -m benchmarks")

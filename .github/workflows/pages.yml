@@ -15,7 +15,7 @@ jobs:
     environment: github-pages
     steps:
       - uses: actions/checkout@v6
-      - run: make report
+      - run: make report ARGS="--manual $GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/main/README.md"
       - uses: actions/upload-pages-artifact@v5
         with:
           path: reports

@@ -8,9 +8,11 @@ from conformance.build.compiler import Compiler
 from conformance.build.driver import driver_variables
 from conformance.corpus.load import load_corpus
 from conformance.corpus.model import Corpus
-from conformance.probes.repro.bug_report import bug_report
+from conformance.probes.repro.bug_report import Filed, bug_report
 from conformance.probes.reproduce import reproducer
-from conformance.results.attribution import our_baselines
+from conformance.records.model import Result
+from conformance.results.attribution import not_the_shims, our_baselines
+from conformance.results.later import later_results
 from conformance.results.load import load_run, own_or_published
 from conformance.results.review import review
 from conformance.run.flags import (
@@ -24,6 +26,7 @@ from conformance.support.cache import Cache
 from conformance.support.errors import UserError
 from conformance.toolchain.discover import discover
 from conformance.toolchain.model import Toolchain
+from conformance.triage.causes import Cause, causes_of
 
 FLAGS: Flags = {
     "case_id": value("ID", "the case"),
@@ -51,9 +54,30 @@ def _installed(given: Namespace, cache: Cache) -> Toolchain:
 
 def _report(case_id: str, path: Path, corpus: Corpus, toolchain: Toolchain | None) -> str:
     run = load_run(own_or_published(path))
-    program, reviewed = reproducer(case_id, corpus, toolchain, run), review(run, corpus)
-    result = next((result for result in reviewed.run.results if result.id == case_id), None)
-    if result is None:
+    reproducer(case_id, corpus, toolchain, run)  # Refuses an id that is no case.
+    reviewed, baseline = review(run, corpus), our_baselines([run])[0]
+    asked = next((result for result in reviewed.run.results if result.id == case_id), None)
+    if asked is None:
         raise UserError(f"{path} has no result for {case_id}", "give a run that has, or no --from")
-    triage = our_baselines([run])[0].credited_reason(result)
-    return bug_report(run, result, program, triage, case_id in reviewed.outdated)
+    elsewhere = not_the_shims(reviewed.run, baseline)
+    causes = causes_of(reviewed.run, corpus.cases, baseline, elsewhere, reviewed.outdated)
+    cause = next((one for one in causes if asked in one.faults), None)
+    shown = _smallest_like(asked, cause, corpus) if cause else asked
+    culprit = shown.blocked_by or shown.function
+    filed = Filed(
+        title=f"{culprit}: {cause.words}" if cause else f"{case_id}: {asked.verdict}",
+        result=shown,
+        program=reproducer(shown.id, corpus, toolchain, run),
+        other_cases=[fault.id for fault in cause.faults if fault is not shown] if cause else [],
+        triage=baseline.credited_reason(shown),
+        is_outdated=shown.id in reviewed.outdated,
+        later=later_results(run, shown.id, corpus),
+    )
+    return bug_report(run, filed)
+
+
+def _smallest_like(asked: Result, cause: Cause, corpus: Corpus) -> Result:
+    """A cause may span many functions, and the report is to be about the one that was named."""
+    culprit = asked.blocked_by or asked.function
+    own = (fault for fault in cause.faults if (fault.blocked_by or fault.function) == culprit)
+    return next((fault for fault in own if fault.is_presence or fault.id in corpus.cases), asked)

@@ -30,7 +30,7 @@ _USUAL_TOP = 10
 FLAGS: Flags = {
     "run": value("RUN", "a run file, or the name of a published run", Path),
     "--top": value("N", "how many causes; 0 is all; default: 10, for JSON all", within(int, 0)),
-    "--baseline": value("FILE", "show its reasons, and leave out what it traces away", Path),
+    "--baseline": value("FILE", "group by its reasons, and leave out what it traces away", Path),
     "--workload": values("NAME|FILE", "rank for these; default: the shipped ones"),
     "--format": {"choices": ["text", "markdown", "json"], "default": "text"},
     **of_a_run("--cases"),
@@ -43,7 +43,8 @@ def command(given: Namespace) -> int:
     workloads = [*map(read_profile, given.workload)] if given.workload else shipped_profiles()
     reviewed = review(stored, corpus)
     elsewhere = not_the_shims(reviewed.run, known)
-    causes = triage(reviewed.as_evidence, corpus.cases, workloads, elsewhere, reviewed.outdated)
+    run, outdated = reviewed.as_evidence, reviewed.outdated
+    causes = triage(run, corpus.cases, workloads, elsewhere, outdated, known)
     if given.format == "json":
         print(output.as_json(causes[: given.top or None]))
     else:

@@ -10,7 +10,7 @@ from conformance.api.device import snapshots as device_snapshots
 from conformance.api.model import RTC_HEADER
 from conformance.corpus import capabilities, cpp, expectations, work
 from conformance.corpus.conditions import FLAGS
-from conformance.corpus.effects import effects
+from conformance.corpus.effects import LAST_ERROR_FUNCTIONS, effects
 from conformance.corpus.model import LAUNCH, USERS_PREFIX, Case, Written
 from conformance.corpus.sources import spelled_out
 
@@ -45,6 +45,7 @@ def derive(
     given["source"] = spelled_out(written.source, written.function)
     given["headers"] = tuple(sorted({*written.headers, *([RTC_HEADER] if uses_rtc else [])}))
     given["edge"] = written.edge or any(map(expectations.demands_failure, written.expect.values()))
+    given["misuse"] = _is_misuse(written)
     if written.needs == "two-devices":
         given["conditions"] = written.conditions | {"devices": "two"}
     if chosen := _constants_chosen(written, own_names):
@@ -65,6 +66,14 @@ def derive(
     )
     is_all_work, resting = work.rests_on_work(case, helpers)
     return msgspec.structs.replace(case, is_all_work=is_all_work, rests_on_work=tuple(resting))
+
+
+def _is_misuse(written: Written) -> bool:
+    """A case about the last error must provoke one, but uses its own function rightly."""
+    if written.misuse is not None:
+        return written.misuse
+    is_refused = any(map(expectations.demands_refusal_of_misuse, written.expect.values()))
+    return is_refused and written.function not in LAST_ERROR_FUNCTIONS
 
 
 def _constants_chosen(written: Written, names: Collection[str]) -> list[str]:

@@ -10,6 +10,11 @@ from conformance.records.model import show as show
 
 STATUS_NAME = re.compile(r"hipSuccess|hipError[A-Z]\w*|HIPRTC_SUCCESS|HIPRTC_ERROR_\w+")
 _NOT_FAILURES = {"hipSuccess", "HIPRTC_SUCCESS", "hipErrorNotReady"}
+_OF_CORRECT_PROGRAMS = {
+    *("hipErrorOutOfMemory", "hipErrorNoDevice", "hipErrorGraphExecUpdateFailure"),
+    *("hipErrorNotFound", "hipErrorFileNotFound", "hipErrorOperatingSystem"),
+}
+"""Refusals that a program cannot rule out beforehand."""
 
 
 def accepted(case: Written, name: str, version: Version) -> list[Expectation]:
@@ -63,6 +68,10 @@ def allows_failure(expectation: Expectation) -> bool:
     if isinstance(expectation, Bounds):
         return demands_failure(expectation)
     return not _NOT_FAILURES.issuperset(statuses(expectation))
+
+
+def demands_refusal_of_misuse(expectation: Expectation) -> bool:
+    return demands_failure(expectation) and _OF_CORRECT_PROGRAMS.isdisjoint(statuses(expectation))
 
 
 def demands_failure(expectation: Expectation) -> bool:

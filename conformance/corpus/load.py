@@ -168,8 +168,10 @@ def _corpus(
                     "give the case, or each member of its family, a name of its own",
                 )
             source = fingerprints.of_own_source(case)
+            code = [case.whole_code, *case.parts, *(helpers[name].code for name in case.helpers)]
             cases[case.id] = replace(
                 case,
+                size=sum(text.count("\n") for text in code),
                 fingerprint=revisions.of(
                     case.id, fingerprints.with_what_it_uses(case, source, shared)
                 ),

@@ -55,6 +55,7 @@ class Written(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     requires: tuple[str, ...] = ()
     basic: bool = False
     edge: bool = False
+    misuse: bool | None = None
     alone: bool = False
     seconds: Annotated[float, Meta(gt=0, le=3600)] | None = None
     visible: tuple[Annotated[int, Meta(ge=0)], ...] | None = None
@@ -95,6 +96,8 @@ class Place(Struct, frozen=True):
 class Case(Written, frozen=True, kw_only=True):
     """A written case with all that is derived from its code."""
 
+    misuse: bool
+    """Its program is wrong, so no correct one meets its fault."""
     id: str
     file: str
     area: str
@@ -114,6 +117,8 @@ class Case(Written, frozen=True, kw_only=True):
     """Nothing in it can be judged on a device that executes nothing."""
     rests_on_work: tuple[str, ...] = ()
     """The observations that only a device which executes can get right."""
+    size: int = 0
+    """The lines of its code, with those of its helpers."""
     place: Place = Place()
     control: str = ""
     """For a generated case, the name of the written one that it starts from."""

@@ -55,6 +55,7 @@ def result_of(case: Case, verdict: Verdict, **facts: Any) -> Result:
         source=case.source,
         effect=bool(case.effects or case.standalone),
         edge=case.edge,
+        misuse=case.misuse,
         conditions=case.conditions,
         fingerprint=case.fingerprint,
         measured=case.source_hash,

@@ -14,6 +14,7 @@ from conformance.profiles.subjects import Subject, compiled_calls, finding_at
 from conformance.profiles.usage import Usage
 from conformance.records.model import Run
 from conformance.records.verdicts import FAULTS, UNTRIED, Verdict
+from conformance.records.wording import in_words
 from conformance.results.attribution import Elsewhere
 
 __all__ = ["Assessment", "Finding", "Outlook", "assess"]
@@ -58,12 +59,12 @@ def _behaviours(usage: Usage, found: Evidence) -> Iterator[Finding]:
         tried = [r for r in results if r.verdict not in (*UNTRIED, Verdict.BLOCKED)]
         for result in (result for result in tried if result.verdict in FAULTS):
             only_if = " and ".join(found.doubts_about(result))
-            what = f"{result.verdict}: {result.summary}"
+            what = f"{result.verdict}: {in_words(result)}"
             code = next((c for c in found.expected_codes(result) if c in usage.uses), "")
             outlook = Outlook.AT_RISK if only_if else Outlook.BLOCKED
             yield Finding(outlook, result.function, result.id, what, sites, code, only_if=only_if)
         if not tried:
-            why = results[0].summary if results else "the run does not have this case"
+            why = in_words(results[0]) if results else "the run does not have this case"
             yield Finding(Outlook.NOT_MEASURED, subject, behaviour, why, sites)
 
 

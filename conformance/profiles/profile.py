@@ -22,6 +22,8 @@ _Row = dict[str, str | tuple[str, ...]]
 class Profile(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     format: int = PROFILE_FORMAT
     name: str = ""
+    title: str = ""
+    """The project's name as its makers write it."""
     source: str = ""
     """What was read, with its commit."""
     method: str = ""

@@ -12,6 +12,7 @@ from conformance.profiles.meeting import Meeting
 from conformance.profiles.usage import MOST_SITES, Site, Usage, Use
 from conformance.records.model import Result
 from conformance.records.verdicts import ABSENT, Verdict
+from conformance.records.wording import in_words
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ class Subject:
         met = [(call, questions) for call, questions in asked if questions is not None]
         if not met:
             return None
-        what = f"{fault.verdict}: {fault.summary}"
+        what = f"{fault.verdict}: {in_words(fault)}"
         finding = finding_at(met, self._name, fault.id, what, self._use)
         if evidence.is_minor(fault):
             return replace(finding, outlook=Outlook.CLEAR)
@@ -156,7 +157,7 @@ class Subject:
         for victim in self._found.victims_of(self._name) if not self._has_own_fault else []:
             if victim.function in self._usage.uses and evidence.is_ordinary(victim):
                 asked = [(call, [f"it uses it as {victim.id} does"]) for call in self._calls]
-                what = f"{self._name} fails within it: {victim.summary}"
+                what = f"{self._name} fails within it: {in_words(victim)}"
                 yield finding_at(asked, self._name, victim.id, what, self._use)
 
     @property
@@ -176,7 +177,7 @@ class Subject:
                 r.verdict is Verdict.PASS or evidence.is_minor(r) for r in cases
             ):
                 return
-            why = cases[0].summary if cases else "the run has no case of its behaviour"
+            why = in_words(cases[0]) if cases else "the run has no case of its behaviour"
             finding = self._everywhere(cases[0].id if cases else "", why)
             yield replace(finding, outlook=Outlook.NOT_MEASURED, only_if="")
 

@@ -104,6 +104,8 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """The case observes something other than a status."""
     edge: bool = False
     """The case is about an error path or an edge, not about ordinary use."""
+    misuse: bool = False
+    """The case's program is wrong, so no correct one meets its fault."""
     conditions: dict[str, str] = {}
     """Those under which the case uses its function, such as the kind of memory."""
     fingerprint: str = ""

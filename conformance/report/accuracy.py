@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from conformance.records.model import Result
 from conformance.records.verdicts import Verdict
+from conformance.report.marks import MARKS
 from conformance.report.table import Column
+from conformance.results.shares import Share
 
 _ULPS, _ABSOLUTE, _INPUT = "worst_ulps", "worst_absolute_error", "worst_input"
 
@@ -43,5 +45,7 @@ def accuracy_rows(columns: Sequence[Column]) -> list[AccuracyRow]:
 
 def _cell(column: Column, case_id: str) -> str:
     """What an emulator or a driver spoiled is no figure of the shim's."""
-    is_own = column.mark(case_id) in (Verdict.PASS, Verdict.FAIL, Verdict.OBSERVED)
-    return worst_error(column.results[case_id]) if is_own else ""
+    mark = column.mark(case_id)
+    is_own = mark in (Verdict.PASS, Verdict.FAIL, Verdict.OBSERVED)
+    error = worst_error(column.results[case_id]) if is_own else ""
+    return f"{MARKS[Share.WRONG].sign} {error}" if error and mark is Verdict.FAIL else error

@@ -6,18 +6,30 @@ from dataclasses import dataclass
 from conformance.api.device.model import is_device_area
 from conformance.corpus import capabilities
 from conformance.records.labels import caveats
-from conformance.records.model import Result, Run
-from conformance.records.verdicts import Verdict
-from conformance.report.standings import Shown
+from conformance.records.model import EXECUTION, Result, Run
+from conformance.records.verdicts import ABSENT, UNTRIED, Verdict
+from conformance.report.marks import OBSERVED, Look
 from conformance.results.attribution import Elsewhere
 from conformance.results.baseline import Baseline
 from conformance.results.score import (
-    Score,
     Standing,
     why_unscored,
 )
+from conformance.results.shares import (
+    NOT_RUN,
+    NOTES,
+    Cell,
+    Score,
+    Share,
+    note_of,
+    whose,
+    why_skipped,
+)
+from conformance.results.standings import Shown
 from conformance.support.text import counted
 from conformance.triage.causes import Cause
+
+_MOST_IN_A_CELL = 120
 
 
 @dataclass(frozen=True)
@@ -29,6 +41,7 @@ class Column:
     score: Score | None
     results: dict[str, Result]
     standings: dict[str, Shown]
+    cells: dict[str, Cell]
     elsewhere: dict[str, Elsewhere]
     """The faults that are not charged to the shim, by case id."""
     outdated: frozenset[str] = frozenset()
@@ -47,9 +60,6 @@ class Column:
     def caveats(self) -> list[str]:
         is_old = bool(self.outdated or self.undecided) and not self.run.no_device
         return [*caveats(self.run), *["no device"] * self.run.no_device, *["outdated"] * is_old]
-
-    def doubt_about(self, cause: Cause) -> str:
-        return "; not traced to the shim" if cause.example.id in self.elsewhere else ""
 
     @property
     def facts(self) -> list[str]:
@@ -77,7 +87,7 @@ class Column:
     def _in_words(self, found: Score | None, undecided: int, otherwise: str) -> str:
         if found is None:
             return f"no score: {why_unscored(self.run) or otherwise}"
-        figures = f"{found.conforming} of {found.total} ({found.percent}%)"
+        figures = f"{found.working} of {found.total} work, {found.conforming} conform"
         return f"at least {figures}, {undecided} undecided" if undecided else figures
 
     def score_for(self, area: str) -> Score | None:
@@ -103,3 +113,42 @@ class Column:
             return Standing.OUTDATED
         result = self.results.get(case_id)
         return self.elsewhere.get(case_id) or (result.verdict if result else Standing.NOT_MEASURED)
+
+    def cell(self, function: str) -> Cell:
+        return self.cells.get(function, NOT_RUN)
+
+    def look(self, function: str) -> Look:
+        cell = self.cell(function)
+        is_silent = cell.is_undecided or (cell.share is Share.NOT_MEASURABLE and self._runs_nothing)
+        return Look(cell.share, cell.note or cell.share, "" if is_silent else cell.share)
+
+    def case_look(self, case_id: str) -> Look:
+        result, mark = self.results.get(case_id), self.mark(case_id)
+        if result is None or mark in (Standing.OUTDATED, Verdict.ERROR):
+            return Look(Share.NOT_MEASURABLE, NOTES[mark])
+        was_not_tried = self.run.no_device or result.lacks == EXECUTION
+        answer = "" if result.verdict in UNTRIED and was_not_tried else result.verdict
+        if mark is Verdict.OBSERVED:
+            return Look(OBSERVED, result.got[:_MOST_IN_A_CELL] or OBSERVED, result.got or answer)
+        share, text = self._of_a_scored_case(result, mark)
+        return Look(share, text, answer)
+
+    def _of_a_scored_case(self, result: Result, mark: Shown) -> tuple[Share, str]:
+        if mark is not result.verdict:
+            return Share.NOT_MEASURABLE, NOTES[mark]
+        if mark is Verdict.PASS:
+            is_older = result.excused_by_version
+            return (Share.NEWER, "as an older HIP") if is_older else (Share.CONFORMS, "passes")
+        if mark is Verdict.SKIPPED:
+            share = Share.NEWER if result.excused_by_version else Share.NOT_MEASURABLE
+            return share, why_skipped(result)
+        if mark is Verdict.BLOCKED:
+            return Share.NOT_MEASURABLE, note_of(result)
+        if mark in ABSENT:
+            return Share.NEWER if result.excused_by_version else Share.ABSENT, note_of(result)
+        share = Share.STUB if mark is Verdict.UNSUPPORTED else Share.WRONG
+        return share, note_of(result) + whose(result, self.run)
+
+    @property
+    def _runs_nothing(self) -> bool:
+        return self.run.no_device or self.run.no_execution

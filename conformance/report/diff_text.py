@@ -20,7 +20,7 @@ def format_diff(found: Diff, notes: list[str], as_markdown: bool) -> str:
         f"{counted(regressions, 'regression')}, {counted(len(found.fixes), 'fix', 'fixes')},"
         f" {counted(len(added), 'new case')}",
         *([f"Regressed: {', '.join(found.blamed)}"] if found.blamed else []),
-        *([_gain(found)] if found.gained else []),
+        *_moves(found),
         *_not_compared(found),
         *_blocked(found.newly_blocked),
         *_if_any("Lost coverage: {} passed before, and did not run now", found.lost),
@@ -49,11 +49,12 @@ def format_diff(found: Diff, notes: list[str], as_markdown: bool) -> str:
     return "\n\n".join(blocks)
 
 
-def _gain(found: Diff) -> str:
+def _moves(found: Diff) -> list[str]:
     proviso = ", if the cases that were not run again are as before" * found.is_new_a_part
-    names = listed(found.gained, _MOST_NAMES)
-    count = counted(len(found.gained), "more function conforms", "more functions conform")
-    return f"{count}{proviso}: {names}"
+    return [
+        f"Functions that {words} ({len(names)}){proviso}: {listed(names, _MOST_NAMES)}"
+        for words, names in found.moved.items()
+    ]
 
 
 def _not_compared(found: Diff) -> list[str]:

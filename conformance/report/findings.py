@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from conformance.records.model import Result
-from conformance.report.table import Column, Table
+from conformance.report.table import Column
 from conformance.results.attribution import Elsewhere
 from conformance.triage.causes import Cause
 
@@ -11,13 +11,10 @@ MOST_FINDINGS = 8
 
 
 def leading_causes(column: Column) -> list[Cause]:
-    """Only what was traced to the shim is published as a finding."""
-    return [c for c in column.causes if c.example.id not in column.elsewhere][:MOST_FINDINGS]
-
-
-def findings(table: Table, column: Column) -> list[Result]:
-    """An example of each leading cause."""
-    return [cause.example for cause in leading_causes(column)]
+    """Those that were traced to the shim: the worst, and then any that block a workload."""
+    traced = [cause for cause in column.causes if cause.is_traced]
+    blockers = [cause for cause in traced[MOST_FINDINGS:] if cause.unblocks or cause.also_blocks]
+    return [*traced[:MOST_FINDINGS], *blockers[:MOST_FINDINGS]]
 
 
 def explored(column: Column) -> list[Result]:

@@ -1,75 +1,62 @@
-"""How each verdict and standing looks. The sign tells them apart without colour."""
+"""How a cell looks. The sign tells the marks apart without colour."""
 
 from typing import NamedTuple
 
 from conformance.profiles.findings import Outlook
-from conformance.records.verdicts import MEANINGS, Verdict
-from conformance.results.attribution import ELSEWHERE_MEANINGS, Elsewhere
-from conformance.results.score import STANDING_MEANINGS, Standing
+from conformance.results.shares import SHARE_WORDS, Share
+
+OBSERVED = "observed"
 
 
 class Mark(NamedTuple):
     sign: str
-    tone: str
+    word: str
     meaning: str
-    word: str = ""
-    """What readers are shown in place of the stored name."""
 
 
-_LOOKS: dict[Verdict | Standing | Elsewhere, tuple[str, str]] = {
-    Standing.CONFORMS: ("✓", "good"),
-    Verdict.PASS: ("✓", "good"),
-    Verdict.FAIL: ("✗", "bad"),
-    Verdict.CRASH: ("‼", "bad"),
-    Verdict.TIMEOUT: ("∞", "bad"),
-    Verdict.BUILD_ERROR: ("≠", "bad"),
-    Standing.BLOCKS: ("⊣", "bad"),
-    Verdict.UNSUPPORTED: ("⊘", "lacking"),
-    Verdict.UNDECLARED: ("∅", "lacking"),
-    Verdict.UNLINKED: ("⊖", "lacking"),
-    Verdict.FLAKY: ("≈", "lacking"),
-    Standing.OLDER: ("◷", "lacking"),
-    Standing.LINKS: ("○", "plain"),
-    Standing.ANSWERS: ("◐", "plain"),
-    Verdict.OBSERVED: ("◇", "plain"),
-    Verdict.BLOCKED: ("⊢", "unmeasured"),
-    Elsewhere.EMULATOR: ("△", "unmeasured"),
-    Elsewhere.DRIVER: ("▽", "unmeasured"),
-    Elsewhere.BUILD: ("□", "unmeasured"),
-    Elsewhere.UNTRACED: ("¿", "unmeasured"),
-    Standing.UNTESTED: ("?", "unmeasured"),
-    Verdict.SKIPPED: ("»", "unmeasured"),
-    Verdict.ERROR: ("!", "unmeasured"),
-    Standing.OUTDATED: ("↺", "unmeasured"),
-    Standing.PARTIAL: ("◔", "unmeasured"),
-    Standing.NOT_MEASURED: ("·", "unmeasured"),
+class Look(NamedTuple):
+    """One cell, of a function or of a case."""
+
+    mark: str
+    text: str
+    answer: str = ""
+    """Columns differ if their answers do. One that did not measure the cell has none."""
+
+
+_OF_SHARES = {
+    Share.CONFORMS: ("✓", "Every scored case passes, and one of them observes an effect"),
+    Share.WORKS: (
+        "◐",
+        "It serves a correct program. A case of misuse goes wrong, or could not be judged",
+    ),
+    Share.WRONG: ("✗", "A correct program gets a wrong result, a refusal, a crash or a hang"),
+    Share.STUB: ("⊘", "It links, but says that it is not supported"),
+    Share.ABSENT: ("∅", "It, or one of its overloads, is not in the headers or the library"),
+    Share.NEWER: ("◷", "It came or changed after the HIP version that the shim claims"),
+    Share.NOT_MEASURABLE: (
+        "·",
+        "It is not charged to the shim: the device lacks something, another function failed first,"
+        " the fault is the emulator's, the driver's or not traced, or the case was not run",
+    ),
 }
-_MEANINGS = {
-    str(name): text
-    for meanings in (MEANINGS, STANDING_MEANINGS, ELSEWHERE_MEANINGS)
-    for name, text in meanings.items()
-}
-
-# "Blocked" would otherwise stand for a case that shows nothing, and for a workload that fails.
-_WORDS = {"blocked": "not reached", "blocks": "stops others", "older": "older HIP"}
-_WITHOUT_A_FINDING = (Standing.LINKS, Standing.ANSWERS)
-
 MARKS = {
-    str(name): Mark(sign, tone, _MEANINGS[name], _WORDS.get(name, str(name)))
-    for name, (sign, tone) in _LOOKS.items()
+    **{str(s): Mark(sign, SHARE_WORDS[s], meaning) for s, (sign, meaning) in _OF_SHARES.items()},
+    OBSERVED: Mark("◇", OBSERVED, "HIP leaves this case open, so it is shown and not scored"),
 }
 OUTLOOKS = {
-    Outlook.BLOCKED: Mark("✗", "bad", "It will meet a fault", "will not run"),
-    Outlook.AT_RISK: Mark("≈", "lacking", "It depends on something that is not known", "at risk"),
-    Outlook.NOT_MEASURED: Mark("·", "unmeasured", "The run lacks what it uses", "not measured"),
-    Outlook.CLEAR: Mark("✓", "good", "It meets no known fault", "no known obstacle"),
+    Outlook.BLOCKED: (Share.WRONG, Mark("✗", "will not run", "It will meet a fault")),
+    Outlook.AT_RISK: (
+        Share.STUB,
+        Mark("≈", "at risk", "It depends on something that is not known"),
+    ),
+    Outlook.NOT_MEASURED: (
+        Share.NOT_MEASURABLE,
+        Mark("·", "not measured", "The run lacks what it uses"),
+    ),
+    Outlook.CLEAR: (Share.CONFORMS, Mark("✓", "no known obstacle", "It meets no known fault")),
 }
+"""Each with the share whose colour it has."""
 
 
-def marked(name: str) -> str:
-    return f"{MARKS[name].sign} {MARKS[name].word}"
-
-
-def is_result(name: str) -> bool:
-    """The mark says how the shim behaves, so columns can differ in it."""
-    return MARKS[name].tone != "unmeasured" and name not in _WITHOUT_A_FINDING
+def marked(look: Look) -> str:
+    return f"{MARKS[look.mark].sign} {look.text}"

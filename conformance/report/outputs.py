@@ -1,7 +1,5 @@
 """Every file of a report. The same runs always give the same bytes."""
 
-import csv
-import io
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,18 +7,27 @@ from typing import Any
 from conformance.corpus.model import Corpus
 from conformance.records.model import Run
 from conformance.records.verdicts import Verdict
+from conformance.records.wording import in_words
 from conformance.report.accuracy import accuracy_rows
 from conformance.report.differences import differences
 from conformance.report.findings import explored, leading_causes, uncharged
 from conformance.report.marks import MARKS, OUTLOOKS, marked
 from conformance.report.page import page_parts
+from conformance.report.sheets import sheets
 from conformance.report.table import Column, Table, build_table
 from conformance.results.attribution import baseline_of
 from conformance.results.baseline import Baseline, read_baseline
 from conformance.results.junit import format_junit_in_parts
 from conformance.results.load import load_run, load_runs, published_name, published_runs
-from conformance.results.references import reference_runs
-from conformance.results.score import DEFINITION
+from conformance.results.references import (
+    current_references,
+    reference_answers,
+    reference_runs,
+    references,
+    stood_in_for,
+)
+from conformance.results.review import Reviewed
+from conformance.results.shares import DEFINITION, NOTES
 from conformance.results.sharing import Sharing
 from conformance.support import files, text
 from conformance.support.data_files import PACKAGE
@@ -60,20 +67,21 @@ def report_files(
     triaged = _with_own(baselines, [baseline_of(name) for name in names], [p for p, _ in by_path])
     evidence = (load_run(path) for path in published_runs() if path.stem not in names)
     table = build_table(runs, triaged, evidence, corpus, names)
-    references, accuracy = _references(table), _accuracy(table)
+    both, accuracy = _references(table), _accuracy(table)
     shared = {"table": table, "definition": DEFINITION, "md": text.markdown}
     shared |= {"marks": MARKS, "outlooks": OUTLOOKS, "marked": marked}
-    shared |= {"has_differences": bool(references), "has_accuracy": bool(accuracy)}
-    of_findings = {"leading_causes": leading_causes, "uncharged": uncharged, "gain": gain}
-    of_findings |= {"explored": explored}
-    page = page_parts(table, corpus, references)
+    shared |= {"has_differences": bool(both), "has_accuracy": bool(accuracy)}
+    shared |= _about_the_references(both, corpus)
+    of_findings: dict[str, Any] = {"leading_causes": leading_causes, "uncharged": uncharged, "gain": gain}
+    of_findings |= {"explored": explored, "in_words": in_words, "notes": NOTES}
+    page = page_parts(table, corpus, both)
     return {
         "index.html": _render("index.html.j2", manual=manual, **page, **shared),
         "README.md": _render("README.md.j2", **shared),
         "findings.md": _render("findings.md.j2", cases=corpus.cases, **of_findings, **shared),
-        **_differences(references),
+        **_differences(both),
         **accuracy,
-        "matrix.csv": _csv(table),
+        **sheets(table),
         **_badges(table),
     }
 
@@ -98,14 +106,21 @@ def _references(table: Table) -> list[Column]:
     return [published[name] for name in names] if published.keys() >= set(names) else []
 
 
-def _differences(references: Sequence[Column]) -> dict[str, str]:
-    if not references:
+def _about_the_references(shown: Sequence[Column], corpus: Corpus) -> dict[str, Any]:
+    own = {c.name: Reviewed(c.run, c.outdated).current for c in shown}
+    answers = reference_answers(own or current_references(corpus))
+    count = stood_in_for(corpus.cases.values(), answers)
+    return {"stood_in_for": count, "references_note": references().note}
+
+
+def _differences(both: Sequence[Column]) -> dict[str, str]:
+    if not both:
         return {}
     page = _render(
         "differences.md.j2",
-        references=references,
-        unspecified=differences(references, Verdict.OBSERVED),
-        accepted=differences(references, Verdict.PASS),
+        references=both,
+        unspecified=differences(both, Verdict.OBSERVED),
+        accepted=differences(both, Verdict.PASS),
         md=text.markdown,
     )
     return {"differences.md": page}
@@ -122,19 +137,6 @@ def _badges(table: Table) -> dict[str, str]:
         f"badges/{c.slug}.svg": _render("badge.svg.j2", column=c, label=text.one_line(c.name)[-70:])
         for c in table.columns
     }
-
-
-def _csv(table: Table) -> str:
-    stream = io.StringIO()
-    writer, columns = csv.writer(stream, lineterminator="\n"), table.columns
-    rows = [["area", "function", "case", *(column.label for column in columns)]]
-    for area, functions in table.areas.items():
-        for row in functions:
-            rows.append([area, row.name, "", *(column.standing(row.name) for column in columns)])
-            for case in row.cases:
-                rows.append([area, row.name, case.id, *(c.mark(case.id) for c in columns)])
-    writer.writerows([text.spreadsheet_cell(cell) for cell in row] for row in rows)
-    return stream.getvalue()
 
 
 def _render(name: str, **values: Any) -> str:

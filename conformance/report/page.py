@@ -12,7 +12,17 @@ from conformance.report.table import Column, Table
 from conformance.support.data_files import PACKAGE
 
 _FOLDER = PACKAGE / "report" / "templates"
-_SCRIPTS = ("elements", "data", "address", "filters", "matrix", "dialogs", "sections", "main")
+_SCRIPTS = (
+    "elements",
+    "data",
+    "address",
+    "filters",
+    "matrix",
+    "dialogs",
+    "sections",
+    "changes",
+    "main",
+)
 
 
 def page_parts(table: Table, corpus: Corpus, references: Sequence[Column]) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """The data that the page's script turns into rows. `templates/page/data.js` unpacks it."""
 
 import shlex
-import string
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -10,17 +9,17 @@ from conformance.corpus.model import Corpus
 from conformance.probes.reproduce import back_end_of
 from conformance.records.model import Result, presence_id
 from conformance.records.verdicts import Verdict
+from conformance.records.wording import in_words
 from conformance.report.accuracy import accuracy_rows, worst_error
 from conformance.report.differences import differences
-from conformance.report.marks import MARKS, OUTLOOKS, is_result
+from conformance.report.marks import MARKS, OUTLOOKS, Look
 from conformance.report.table import Column, FunctionRow, Table
+from conformance.results.diff import MOVES
 from conformance.support.text import one_line
 from conformance.triage.output import gain
 
 _MOST_TEXT = 1500
-_MOST_CAUSES = 30
 _MOST_USUAL_COLUMNS = 10
-_LETTERS = dict(zip(MARKS, string.ascii_letters, strict=False))
 
 Facts = Mapping[str, str | list[str]]
 
@@ -29,22 +28,26 @@ def page_blocks(table: Table, corpus: Corpus, references: Sequence[Column]) -> d
     """By the id of each block. The script reads all but `data` only when it needs them."""
     examples = _examples(table)
     return {
-        "data": page_data(table, corpus),
+        "data": page_data(table),
         "cases": _packed(_case(example, table, corpus) for example in examples),
         "lists": _lists(table, references),
         **{f"column-{at}": _details(at, table, examples) for at in range(len(table.columns))},
     }
 
 
-def page_data(table: Table, corpus: Corpus) -> dict[str, Any]:
+def page_data(table: Table) -> dict[str, Any]:
     usual = {column.slug for column in table.ranked[:_MOST_USUAL_COLUMNS]}
+    looks: dict[Look, int] = {}
+    columns = [_column(c, table, looks) | {"isUsual": c.slug in usual} for c in table.columns]
     return {
-        "marks": [
-            mark._asdict() | {"name": name, "letter": _LETTERS[name], "isResult": is_result(name)}
-            for name, mark in MARKS.items()
-        ],
-        "outlooks": {name: mark._asdict() for name, mark in OUTLOOKS.items()},
-        "columns": [_column(c, table) | {"isUsual": c.slug in usual} for c in table.columns],
+        "marks": [mark._asdict() | {"name": name} for name, mark in MARKS.items()],
+        "outlooks": {
+            outlook: mark._asdict() | {"name": share} for outlook, (share, mark) in OUTLOOKS.items()
+        },
+        "looks": list(looks),
+        "moves": MOVES,
+        "columns": columns,
+        "misuses": [at for at, example in enumerate(_examples(table)) if example.misuse],
         "areas": [
             {
                 "name": area,
@@ -56,6 +59,7 @@ def page_data(table: Table, corpus: Corpus) -> dict[str, Any]:
         "workloads": [
             {
                 "name": profile.name,
+                "title": profile.title or profile.name,
                 "method": profile.method,
                 "functions": [*profile.subjects, *(b.split("/")[0] for b in profile.behaviours)],
                 "outlooks": [one.outlook for one in assessments],
@@ -65,20 +69,21 @@ def page_data(table: Table, corpus: Corpus) -> dict[str, Any]:
     }
 
 
-def _rows(table: Table) -> list[FunctionRow]:
-    return [row for rows in table.areas.values() for row in rows]
-
-
 def _examples(table: Table) -> list[Result]:
-    return [example for row in _rows(table) for example in row.cases]
+    return [example for row in table.rows for example in row.cases]
 
 
-def _column(column: Column, table: Table) -> dict[str, Any]:
+def _column(column: Column, table: Table, looks: dict[Look, int]) -> dict[str, Any]:
+    """Each cell is the number of its look, which is added to `looks` if it is new."""
     run, shim = column.run, f"--shim={column.run.shim.name}"
     modes = {"--no-device": run.no_device, "--no-execution": run.no_execution}
     settings = [f"{name}={shlex.quote(value)}" for name, value in back_end_of(run).items()]
     targets = [f"--offload-arch={name}" for name in run.shim.architectures]
     options = [shim, *(targets if run.shim.emulated else []), *(m for m in modes if modes[m])]
+
+    def numbered(own: Iterable[Look]) -> list[int]:
+        return [looks.setdefault(look, len(looks)) for look in own]
+
     return {
         "name": column.name,
         "slug": column.slug,
@@ -88,13 +93,10 @@ def _column(column: Column, table: Table) -> dict[str, Any]:
         "shim": one_line(shlex.quote(shim)),
         "run": one_line(" ".join([*settings, "hip-conformance run", shlex.join(options)])),
         "substituted": run.shim.substituted[:_MOST_TEXT],
-        "standings": "".join(_LETTERS[column.standing(row.name)] for row in _rows(table)),
-        "marks": "".join(_LETTERS[column.mark(example.id)] for example in _examples(table)),
+        "functions": numbered(column.look(row.name) for row in table.rows),
+        "cases": numbered(column.case_look(example.id) for example in _examples(table)),
+        "levels": [] if any(modes.values()) else [column.cell(r.name).level for r in table.rows],
         "causeCount": len(column.causes),
-        "causes": [
-            {"title": cause.title, "gain": gain(cause) + column.doubt_about(cause)}
-            for cause in column.causes[:_MOST_CAUSES]
-        ],
     }
 
 
@@ -107,7 +109,7 @@ def _function(row: FunctionRow) -> tuple[str, str, list[str]]:
 def _count(area: str, at: int, table: Table) -> tuple[int, int, str] | None:
     """The area's part of the run's score, or of its links where it has no score."""
     if found := table.area_scores[area][at] if area in table.area_scores else None:
-        return found.conforming, found.total, ""
+        return found.working, found.total, ""
     results = table.columns[at].results
     links = [results[i] for row in table.areas[area] if (i := presence_id(row.name)) in results]
     return (sum(r.verdict is Verdict.PASS for r in links), len(links), "link") if links else None
@@ -117,25 +119,34 @@ def _case(example: Result, table: Table, corpus: Corpus) -> Facts:
     case = corpus.cases.get(example.id)
     is_confirmed = example.is_presence or example.id in table.confirmed
     expect = case.expect.items() if case else ()
+    notes = {
+        "unspecified": example.basis == "unspecified",
+        "unconfirmed": example.basis != "unspecified" and not is_confirmed,
+        "misuse": example.misuse,
+    }
     return {
         "claim": example.claim,
         "basis": example.basis,
         "source": example.source,
-        "note": example.basis
-        if example.basis == "unspecified"
-        else "unconfirmed" * (not is_confirmed),
+        "note": ", ".join(note for note, applies in notes.items() if applies),
         "expects": ", ".join(f"{name} = {expectations.describe(e)}" for name, e in expect),
         "probe": f"{case.globals}\n{case.code}".strip().splitlines() if case else "",
     }
 
 
 def _details(at: int, table: Table, examples: Sequence[Result]) -> dict[str, Any]:
-    column = table.columns[at]
+    column, numbers = table.columns[at], {one.id: number for number, one in enumerate(examples)}
     return {
         "results": _packed(_result(column, example.id) for example in examples),
         "causes": [
-            {"frees": cause.frees, "ids": [fault.id for fault in cause.faults]}
-            for cause in column.causes[:_MOST_CAUSES]
+            {
+                "title": cause.title,
+                "gain": gain(cause),
+                "triage": column.baseline.credited_reason(cause.example),
+                "frees": cause.frees,
+                "cases": [numbers[fault.id] for fault in cause.faults],
+            }
+            for cause in column.causes
         ],
         "findings": {
             profile.name: [
@@ -154,7 +165,7 @@ def _result(column: Column, case_id: str) -> Facts:
     if result is None or (mark is Verdict.PASS and not worst):
         return {}
     return {
-        "reason": result.reason,
+        "seen": in_words(result),
         "got": result.got,
         "worstError": worst,
         "triage": column.baseline.credited_reason(result),
@@ -163,7 +174,7 @@ def _result(column: Column, case_id: str) -> Facts:
         "expected": result.expected,
         "output": result.output,
         "blockedBy": result.blocked_by,
-        "measured": "" if mark is result.verdict else MARKS[result.verdict].word,
+        "verdict": result.verdict,
         "attempts": "; ".join(f"{a.verdict} {a.got}".strip() for a in result.attempts),
     }
 

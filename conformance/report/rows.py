@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from conformance.api import snapshots
 from conformance.api.device import snapshots as device_snapshots
-from conformance.api.device.model import RUNS
 from conformance.api.owed import listed_reason
 from conformance.records.model import Result, Run
+from conformance.results.shares import is_an_overload
 from conformance.support.text import counted
 
 
@@ -53,7 +53,3 @@ def _depth(name: str, cases: list[Result], parameters: Mapping[str, bool] | None
         words += ["documented"] * known.documented
         words += ["AMD's alone"] * device_snapshots.is_amds_alone(name)
     return ", ".join(words)
-
-
-def is_an_overload(result: Result) -> bool:
-    return result.id.startswith(f"{result.function}/{RUNS}/")

@@ -1,7 +1,7 @@
 """Runs side by side: what every form of the report shows."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -15,20 +15,19 @@ from conformance.records.labels import labels, made_unique
 from conformance.records.model import Run
 from conformance.records.verdicts import Verdict
 from conformance.report.column import Column
-from conformance.report.rows import FunctionRow, is_an_overload, rows_by_area
-from conformance.report.standings import Shown, shown_standings, too_old_to_judge
+from conformance.report.rows import FunctionRow, rows_by_area
 from conformance.results.attribution import not_the_shims
 from conformance.results.baseline import Baseline
 from conformance.results.depth import covered, published_depths
 from conformance.results.review import Reviewed, review
 from conformance.results.score import (
-    Score,
-    Standing,
     confirmed_cases,
     scored_device_names,
     scored_functions,
     why_unscored,
 )
+from conformance.results.shares import Score, cells, is_an_overload, score_of
+from conformance.results.standings import shown_standings, too_old_to_judge
 from conformance.triage.ranking import triage
 
 __all__ = ["Column", "FunctionRow", "Table", "build_table"]
@@ -41,6 +40,10 @@ class Table:
     area_scores: dict[str, list[Score | None]]
     workloads: list[tuple[Profile, list[Assessment]]]
     confirmed: frozenset[str]
+
+    @property
+    def rows(self) -> list[FunctionRow]:
+        return [row for rows in self.areas.values() for row in rows]
 
     @property
     def ranked(self) -> list[Column]:
@@ -57,7 +60,7 @@ class Table:
 
 def _rank(column: Column) -> tuple[bool, bool, int]:
     found = column.score
-    return found is None, bool(column.undecided), -found.conforming if found else 0
+    return found is None, bool(column.undecided), -found.working if found else 0
 
 
 def build_table(
@@ -84,12 +87,12 @@ def build_table(
     measured = [(one.as_evidence, c.elsewhere) for one, c in zip(reviews, columns, strict=True)]
     return Table(
         [
-            replace(column, causes=triage(run, corpus.cases, profiles, elsewhere, column.outdated))
-            for column, (run, elsewhere) in zip(columns, measured, strict=True)
+            replace(c, causes=triage(run, corpus.cases, profiles, away, c.outdated, c.baseline))
+            for c, (run, away) in zip(columns, measured, strict=True)
         ],
         areas,
         {
-            area: [_score(c.standings, own) if c.score_for(area) else None for c in columns]
+            area: [score_of(c.cells, own) if c.score_for(area) else None for c in columns]
             for area, rows in areas.items()
             if (own := [row.name for row in rows if row.name in scored])
         },
@@ -125,16 +128,18 @@ def _column(
 ) -> Column:
     run = reviewed.run
     elsewhere = not_the_shims(run, baseline)
-    shown = shown_standings(reviewed, elsewhere, corpus)
+    shown = shown_standings(reviewed, elsewhere, corpus.cases)
+    own_cells = cells(reviewed, elsewhere, corpus.cases)
     results = {result.id: result for result in run.results}
     undecided = too_old_to_judge(reviewed, shown, corpus)
     functions = scored & snapshots.functions().keys()
     names = scored - functions if _measured_device_names(run) else frozenset()
     found, on_device = (
-        _score(shown, own) if own and not why_unscored(run) else None for own in (functions, names)
+        score_of(own_cells, own) if own and not why_unscored(run) else None
+        for own in (functions, names)
     )
     return Column(
-        label, run, baseline, found, results, shown, elsewhere, reviewed.outdated,
+        label, run, baseline, found, results, shown, own_cells, elsewhere, reviewed.outdated,
         len(undecided & functions), on_device, len(undecided & names),
     )  # fmt: skip
 
@@ -142,7 +147,3 @@ def _column(
 def _measured_device_names(run: Run) -> bool:
     """An older run has a few cases of kernels, which would make a score of nearly nothing."""
     return any(is_an_overload(r) and r.verdict is not Verdict.SKIPPED for r in run.results)
-
-
-def _score(shown: Mapping[str, Shown], functions: Collection[str]) -> Score:
-    return Score(sum(shown.get(name) is Standing.CONFORMS for name in functions), len(functions))

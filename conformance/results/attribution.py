@@ -20,14 +20,6 @@ class Elsewhere(StrEnum):
     UNTRACED = "untraced"
 
 
-ELSEWHERE_MEANINGS = {
-    Elsewhere.EMULATOR: "Went wrong, but was traced to the emulator; not the shim's fault",
-    Elsewhere.DRIVER: "Went wrong, but was traced to the driver; not the shim's fault",
-    Elsewhere.BUILD: "Went wrong, but was traced to how this copy was built; not the shim's fault",
-    Elsewhere.UNTRACED: "Went wrong for a cause that was not traced; not charged to the shim",
-}
-
-
 def not_the_shims(run: Run, baseline: Baseline) -> dict[str, Elsewhere]:
     """The faults that are not charged to the shim, by case id."""
     found = {r.id: _elsewhere(r, run, baseline) for r in run.results if r.is_fault}

@@ -1,18 +1,26 @@
 """What changed between two runs."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from conformance.records.model import Result, Run
-from conformance.records.verdicts import FAULTS, UNTRIED, Verdict
+from conformance.records.verdicts import ABSENT, FAULTS, UNTRIED, Verdict
 from conformance.results import confirmation
 from conformance.results.baseline import entry_for
 from conformance.results.gate import is_narrowed, was_hidden
 from conformance.results.pins import suspects
 from conformance.results.privacy import is_same_text
-from conformance.results.score import Standing, standings
+from conformance.results.review import Reviewed
+from conformance.results.shares import NOT_RUN, cells
+
+MOVES = {
+    "newly conform": [(0, 2), (1, 2)],
+    "newly work, but mishandle misuse": [(0, 1)],
+    "no longer conform, but still work": [(2, 1)],
+    "no longer work": [(2, 0), (1, 0)],
+}
+"""Each with the levels of a function's cell, before and after."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +43,8 @@ class Diff:
     """Faults of cases that were blocked or skipped, and so may have been there all along."""
     lost: list[Change] = field(default_factory=list)
     """Regressions too: cases that passed, and were not tried this time."""
-    gained: list[str] = field(default_factory=list)
-    """The functions that conform now, and did not."""
+    moved: dict[str, list[str]] = field(default_factory=dict)
+    """The functions that got better or worse, under the words of `MOVES`."""
     is_old_a_part: bool = False
     is_new_a_part: bool = False
     """The run is of a part of the suite, so a case that it lacks is no news."""
@@ -76,8 +84,9 @@ def diff(old: Run, new: Run) -> Diff:
             found.lost.append(Change(result, missing))
         else:
             found.removed.append(result)
-    if found.fixes and not found.is_old_a_part:
-        found.gained.extend(_gained(old, (before | after) if found.is_new_a_part else after))
+    if not found.is_old_a_part:
+        now = (before | after) if found.is_new_a_part else after
+        found.moved.update(_moved(old, replace(new, results=tuple(now.values()))))
     return found
 
 
@@ -85,10 +94,14 @@ def _is_a_part(run: Run) -> bool:
     return is_narrowed(run) or not run.complete
 
 
-def _gained(old: Run, now: Mapping[str, Result]) -> list[str]:
-    was, has = standings(old), standings(replace(old, results=tuple(now.values())))
-    conforming = (name for name, standing in has.items() if standing is Standing.CONFORMS)
-    return sorted(name for name in conforming if was.get(name) not in (None, Standing.CONFORMS))
+def _moved(old: Run, new: Run) -> dict[str, list[str]]:
+    """Without a device that executes, no function can be seen to work."""
+    if any(run.no_device or run.no_execution for run in (old, new)):
+        return {}
+    was, now = (cells(Reviewed(run), {}, {}) for run in (old, new))
+    steps = {name: (was[name].level, now.get(name, NOT_RUN).level) for name in sorted(was)}
+    found = {words: [n for n in steps if steps[n] in own] for words, own in MOVES.items()}
+    return {words: names for words, names in found.items() if names}
 
 
 def _has_changed(old: Result, new: Result, is_same_suite: bool) -> bool:
@@ -124,6 +137,8 @@ def _may_be_chance(old: Result, new: Result) -> bool:
 def _kind(found: Diff, old: Result, new: Result) -> list[Change]:
     if old.verdict is Verdict.FLAKY or _may_be_chance(old, new):
         return found.other  # One more sample of a race shows neither harm nor cure.
+    if old.verdict in ABSENT and new.verdict in ABSENT:
+        return found.other
     if old.verdict is Verdict.PASS and new.verdict is Verdict.SKIPPED:
         return found.lost
     if was_hidden(new, entry_for(old)) or (new.is_fault and old.verdict is Verdict.SKIPPED):

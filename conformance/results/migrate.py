@@ -34,6 +34,14 @@ def with_version_codes(run: Run) -> Run:
     return replace(run, results=tuple(coded(r) if r.reason else r for r in run.results))
 
 
+def with_misuse(run: Run, corpus: Corpus) -> Run:
+    """Up to 0.2.0, no result said that its case is of misuse."""
+    cases = corpus.cases
+    unmarked = {r.id for r in run.results if r.id in cases and r.misuse != cases[r.id].misuse}
+    results = (replace(r, misuse=not r.misuse) if r.id in unmarked else r for r in run.results)
+    return replace(run, results=tuple(results))
+
+
 def with_revisions(run: Run, corpus: Corpus) -> Run:
     """The first revision of each shipped case is its fingerprint in 0.2.0, so those need none."""
     release = releases().get(run.suite.version)

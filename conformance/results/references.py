@@ -25,14 +25,19 @@ class Answer(StrEnum):
     UNMEASURED = "has no current result"
 
 
-class _File(Struct, forbid_unknown_fields=True):
+class References(Struct, forbid_unknown_fields=True):
     format: int
     runs: tuple[str, str]
+    note: str
+    """What a reader must know of them."""
+
+
+def references() -> References:
+    return files.read_toml(TABLES / "references.toml", References, 1)
 
 
 def reference_runs() -> list[Path]:
-    names = files.read_toml(TABLES / "references.toml", _File, 1).runs
-    return [PUBLISHED_RUNS / f"{name}.json" for name in names]
+    return [PUBLISHED_RUNS / f"{name}.json" for name in references().runs]
 
 
 def current_references(corpus: Corpus) -> dict[str, Run]:
@@ -61,6 +66,12 @@ def unproven(
         if {*said} != {Answer.PASSES} and not is_stood_in_for:
             found[case.id] = said
     return found
+
+
+def stood_in_for(cases: Iterable[Case], answers: Sequence[Mapping[str, Answer]]) -> int:
+    """How many `consensus` cases only one of the references has passed."""
+    said = ([one.get(case.id) for one in answers] for case in cases if case.basis == "consensus")
+    return sum(own.count(Answer.PASSES) == 1 for own in said)
 
 
 def _answer(result: Result, is_not_the_shims: bool) -> Answer:

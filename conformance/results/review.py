@@ -1,5 +1,6 @@
 """Sorts the results of a stored run into current and outdated ones."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from conformance.corpus.load import listing
 from conformance.corpus.model import Case, Corpus
 from conformance.records.model import EXECUTION, Result, Run
 from conformance.records.verdicts import ABSENT, FAULTS, Verdict
-from conformance.results.migrate import with_revisions
+from conformance.results.migrate import with_misuse, with_revisions
 from conformance.results.rejudge import Rejudge
 
 _WITHOUT_EXPECTATIONS = ABSENT | {Verdict.SKIPPED, Verdict.BUILD_ERROR}
@@ -36,6 +37,11 @@ class Reviewed:
         kept = (r for r in self.run.results if r.id not in self.outdated or r.verdict in FAULTS)
         return replace(self.run, results=tuple(kept))
 
+    def of_correct_programs(self, cases: Mapping[str, Case]) -> "Reviewed":
+        run = replace(self.run, results=tuple(r for r in self.run.results if not r.misuse))
+        unmeasured = (i for i in self.unmeasured if i not in cases or not cases[i].misuse)
+        return Reviewed(run, self.outdated & {r.id for r in run.results}, frozenset(unmeasured))
+
     def lacking(self, corpus: Corpus) -> list[Case]:
         """Today's cases for which it has no current result."""
         return [corpus.cases[i] for i in self.unmeasured | self.outdated if i in corpus.cases]
@@ -43,7 +49,7 @@ class Reviewed:
 
 def review(run: Run, corpus: Corpus) -> Reviewed:
     """A result whose case is not in `corpus`, as one of a user's own, is left as it is."""
-    run = with_revisions(run, corpus)
+    run = with_misuse(with_revisions(run, corpus), corpus)
     if not any(result.fingerprint for result in run.results):
         return Reviewed(run, frozenset(r.id for r in run.results if r.id in corpus.cases))
     wanted, rejudge = listing(corpus), Rejudge(run, corpus)

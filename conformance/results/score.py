@@ -1,8 +1,7 @@
-"""Each function's standing in a run, and the one score."""
+"""Each function's standing in a run, and which runs and functions are scored."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
 from conformance.api import snapshots
@@ -12,16 +11,7 @@ from conformance.records.model import Result, Run
 from conformance.records.verdicts import ABSENT, HARMLESS, Verdict
 from conformance.results.gate import is_narrowed, why_inconclusive
 
-DEFINITION = (
-    "A function conforms when every scored case that applies to it passes, at least one of those"
-    " observes an effect (something other than a status), and it blocks no other function's case."
-    " The score is the number of conforming functions among those for which the suite"
-    " has an effect case. Every column has the same denominator, and is held to today's HIP,"
-    " whatever version it claims."
-    " The runtime and the device API, which is what kernels use, have a score each."
-)
-
-_WORST_FIRST = (
+WORST_FIRST = (
     Verdict.CRASH, Verdict.TIMEOUT, Verdict.FAIL, Verdict.UNSUPPORTED, Verdict.UNDECLARED,
     Verdict.UNLINKED, Verdict.BUILD_ERROR, Verdict.FLAKY, Verdict.BLOCKED, Verdict.ERROR,
 )  # fmt: skip
@@ -39,30 +29,6 @@ class Standing(StrEnum):
     OUTDATED = "outdated"
     PARTIAL = "partial"
     NOT_MEASURED = "not-measured"
-
-
-STANDING_MEANINGS = {
-    Standing.CONFORMS: "Every scored case passes, and one of them observes an effect",
-    Standing.OLDER: "Right for the HIP version that the shim claims, but not shown to be so today",
-    Standing.BLOCKS: "Its own cases found nothing, but it failed within another function's case",
-    Standing.LINKS: "Declared and links; its behaviour was not measured",
-    Standing.ANSWERS: "No fault in its answers, on a device that executes nothing",
-    Standing.UNTESTED: "No fault was seen, but no effect was observed either",
-    Standing.OUTDATED: "Measured with a case that has changed since, so it does not count",
-    Standing.PARTIAL: "No fault was seen, but the run lacks some of today's cases",
-    Standing.NOT_MEASURED: "The run has no result for it",
-}
-
-
-@dataclass(frozen=True)
-class Score:
-    conforming: int
-    total: int
-
-    @property
-    def percent(self) -> int:
-        """Rounded down, so that 100 means all."""
-        return 100 * self.conforming // self.total
 
 
 def standings(run: Run) -> dict[str, Standing | Verdict]:
@@ -97,14 +63,6 @@ def why_unscored(run: Run) -> str:
     return why_inconclusive(run) or ("part of the suite" if is_part else "")
 
 
-def score(run: Run, among: Collection[str] | None = None) -> Score | None:
-    among = scored_functions([run]) if among is None else among
-    if why_unscored(run) or not among:
-        return None
-    found = standings(run)
-    return Score(sum(found.get(function) is Standing.CONFORMS for function in among), len(among))
-
-
 def confirmed_cases(runs: Iterable[Run]) -> frozenset[str]:
     """A case is confirmed once a real shim has passed it. Give only current results."""
     results = (result for run in runs if not run.shim.model for result in run.results)
@@ -117,7 +75,7 @@ def _standing(results: list[Result], blocks: bool, run: Run) -> Standing | Verdi
         if result.is_presence and result.verdict in ABSENT:
             return result.verdict
     faults = {result.verdict for result in scored} - HARMLESS
-    worst = next((verdict for verdict in _WORST_FIRST if verdict in faults), None)
+    worst = next((verdict for verdict in WORST_FIRST if verdict in faults), None)
     if blocks and worst in (None, Verdict.BLOCKED):
         return Standing.BLOCKS
     if worst:

@@ -11,8 +11,12 @@ from conformance.corpus.model import Case
 from conformance.records.labels import described
 from conformance.records.model import EXECUTION, Result, Run
 from conformance.records.verdicts import Verdict
-from conformance.results.gate import Change, Outcome, is_narrowed, why_inconclusive
-from conformance.results.score import score, scored_device_names
+from conformance.results.attribution import not_the_shims
+from conformance.results.baseline import Baseline
+from conformance.results.gate import Change, Gate, Outcome, is_narrowed, why_inconclusive
+from conformance.results.review import Reviewed
+from conformance.results.score import scored_device_names, scored_functions, why_unscored
+from conformance.results.shares import cells, score_of
 from conformance.support.text import counted
 
 MOST_FAILURES_IN_FULL = 10
@@ -35,22 +39,33 @@ def header(run: Run) -> list[str]:
     return lines
 
 
-def closing(run: Run, outcome: Outcome, is_strict: bool, by_area: bool = False) -> list[str]:
+def closing(run: Run, outcome: Outcome, gate: Gate, by_area: bool = False) -> list[str]:
     lines = [described(run), *(_by_area(run.results) if by_area else _totals(run.results))]
-    if found := score(run):
-        lines.append(f"{found.conforming} of {found.total} functions conform")
-    if (found := score(run, scored_device_names([run]))) and _ran_a_kernel(run):
-        lines.append(f"{found.conforming} of {found.total} device names conform")
+    lines += [] if why_unscored(run) else _scores(run, gate.baseline)
     if run.no_execution:
         unjudged = counted(sum(result.lacks == EXECUTION for result in run.results), "case")
         lines.append(f"no score: only the device's answers were judged; {unjudged} need execution")
     if run.shim.lacking:
         lines.append(f"the device says that it lacks: {', '.join(sorted(run.shim.lacking))}")
-    lines += _against_the_baseline(outcome, is_strict)
+    lines += _against_the_baseline(outcome, gate.is_strict)
     errors = Counter(result.reason for result in run.results if result.verdict is Verdict.ERROR)
     lines += [f"error in {counted(n, 'case')}: {reason}" for reason, n in errors.most_common(3)]
     if why := why_inconclusive(run):
         lines.append(f"not a conclusive run: {why if run.results else 'no case ran'}")
+    return lines
+
+
+def _scores(run: Run, baseline: Baseline) -> list[str]:
+    found = cells(Reviewed(run), not_the_shims(run, baseline), {})
+    scored = {"functions": scored_functions([run])}
+    scored |= {"device names": scored_device_names([run])} if _ran_a_kernel(run) else {}
+    lines = []
+    for what, score in ((what, score_of(found, own)) for what, own in scored.items() if own):
+        lines += [
+            f"{score.working} of {score.total} {what} work for a correct program",
+            f"{score.conforming} of {score.total} {what} conform",
+            f"  [{score.bar}] {score.split}",
+        ]
     return lines
 
 

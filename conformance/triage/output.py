@@ -4,28 +4,32 @@ import json
 import shlex
 from collections.abc import Sequence
 
+from conformance.records.wording import in_words
 from conformance.results.baseline import Baseline
 from conformance.support.text import counted, listed, markdown_table, one_line
 from conformance.triage.causes import Cause
+from conformance.triage.harm import HARM_WORDS
 
 _MOST_RERUN_FUNCTIONS = 4
-_MOST_SUMMARY = 200
+_MOST_SUMMARY = 300
 
 
 def gain(cause: Cause) -> str:
-    """Such as "16 cases; may free 5 functions; unblocks kokkos"."""
+    """Such as "a correct program is refused; 16 cases; unblocks kokkos"."""
     parts = [
+        HARM_WORDS[cause.harm],
         counted(len(cause.faults), "case"),
         f"may free {counted(len(cause.frees), 'function')}" if cause.frees else "",
         f"unblocks {listed(cause.unblocks)}" if cause.unblocks else "",
         f"is one of the blockers of {listed(cause.also_blocks)}" if cause.also_blocks else "",
+        "" if cause.is_traced else "not traced to the shim",
     ]
     return "; ".join(filter(None, parts))
 
 
 def seen(cause: Cause) -> str:
     example = cause.example
-    return f"{example.id}: {example.summary[:_MOST_SUMMARY] or example.verdict}"
+    return f"{example.id}: {in_words(example)[:_MOST_SUMMARY] or example.verdict}"
 
 
 def in_brief(causes: Sequence[Cause]) -> list[str]:
@@ -47,6 +51,7 @@ def as_json(causes: Sequence[Cause]) -> str:
     entries = [
         {
             "title": cause.title,
+            "harm": HARM_WORDS[cause.harm],
             "functions": cause.functions,
             "frees": cause.frees,
             "unblocks": cause.unblocks,

@@ -1,6 +1,6 @@
-"""Ranks causes by what mending each would gain."""
+"""Ranks causes by their harm, and then by the real programs that are likely to meet them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from msgspec import structs
@@ -11,11 +11,13 @@ from conformance.profiles.profile import Profile, usage_of
 from conformance.records.model import Run
 from conformance.records.verdicts import Verdict
 from conformance.results.attribution import Elsewhere
+from conformance.results.baseline import Baseline
 from conformance.results.gate import is_narrowed
 from conformance.triage.causes import Cause, causes_of
+from conformance.triage.harm import Reach
 
-_WORTH_OF_UNBLOCKING, _WORTH_OF_ONE_BLOCKER = 5, 2
-"""Of a workload, in functions. One that waits for several fixes gains less from each."""
+_WORTH_OF_UNBLOCKING, _WORTH_OF_ONE_BLOCKER = 50, 20
+"""Of a workload, in programs. One that waits for several fixes gains less from each."""
 
 
 def triage(
@@ -23,16 +25,21 @@ def triage(
     cases: Mapping[str, Case],
     workloads: Sequence[Profile] = (),
     elsewhere: Mapping[str, Elsewhere] | None = None,
-    outdated: Collection[str] = (),
+    outdated: frozenset[str] = frozenset(),
+    baseline: Baseline | None = None,
 ) -> list[Cause]:
-    """The greatest gain comes first. Faults that are `outdated` or another's get no cause."""
-    elsewhere = elsewhere or {}
-    others = {case_id for case_id, where in elsewhere.items() if where is not Elsewhere.UNTRACED}
-    causes = causes_of(run, cases, {*others, *outdated})
+    """Faults that share a reason in the `baseline` have one cause."""
+    causes, reach = causes_of(run, cases, baseline, elsewhere, outdated), Reach(run)
     # A part of the suite cannot tell what else a workload would meet.
     for profile in () if is_narrowed(run) else workloads:
-        causes = _held_against(profile, causes, run, cases, elsewhere)
-    return sorted(causes, key=_rank)
+        causes = _held_against(profile, causes, run, cases, elsewhere or {})
+
+    def rank(cause: Cause) -> tuple[object, ...]:
+        worth = reach.of(cause.faults) + _WORTH_OF_UNBLOCKING * len(cause.unblocks)
+        worth += _WORTH_OF_ONE_BLOCKER * len(cause.also_blocks)
+        return cause.harm, not cause.is_traced, -worth, -len(cause.frees), -len(cause.faults), cause.title
+
+    return sorted(causes, key=rank)
 
 
 def _held_against(
@@ -66,9 +73,3 @@ def _mended(run: Run, ids: set[str]) -> Run:
         for r in run.results
     )
     return structs.replace(run, results=tuple(results))
-
-
-def _rank(cause: Cause) -> tuple[int, bool, int, str]:
-    worth = len(cause.frees) + _WORTH_OF_UNBLOCKING * len(cause.unblocks)
-    worth += _WORTH_OF_ONE_BLOCKER * len(cause.also_blocks)
-    return -worth, not cause.spoils_ordinary_use, -len(cause.faults), cause.title

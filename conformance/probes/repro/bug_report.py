@@ -1,26 +1,41 @@
 """A result of a stored run, with all that a maintainer needs to see it again."""
 
+from dataclasses import dataclass
+
 from conformance import __version__
 from conformance.records.labels import caveats
 from conformance.records.model import Result, Run
 from conformance.records.verdicts import MEANINGS
+from conformance.records.wording import in_words
 from conformance.support import text
 from conformance.support.data_files import PACKAGE
 from conformance.support.templates import environment
 
 
-def bug_report(run: Run, result: Result, program: str, triage: str, is_outdated: bool) -> str:
+@dataclass(frozen=True)
+class Filed:
+    title: str
+    result: Result
+    program: str
+    other_cases: list[str]
+    """Those that are likely to have the same cause."""
+    triage: str
+    is_outdated: bool
+    later: dict[str, Result]
+    """The same case in the published runs of later releases of the shim."""
+
+
+def bug_report(run: Run, filed: Filed) -> str:
     template = environment(PACKAGE / "probes" / "templates").get_template("bug_report.md.j2")
     return template.render(
-        result=result,
-        meaning=MEANINGS[result.verdict],
+        vars(filed),
+        seen=in_words(filed.result),
+        meaning=MEANINGS[filed.result.verdict],
         setting=text.markdown_table(["What", "Was"], _setting(run)),
-        program=program,
-        triage=triage,
-        is_outdated=is_outdated,
         version=__version__,
         md=text.markdown,
         fenced=text.fenced,
+        listed=text.listed,
     )
 
 

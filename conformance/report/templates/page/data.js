@@ -7,7 +7,8 @@ function block(id) {
 }
 
 const data = block("data");
-const markOfLetter = Object.fromEntries(data.marks.map((mark) => [mark.letter, mark]));
+const markNamed = Object.fromEntries(data.marks.map((mark) => [mark.name, mark]));
+const looks = data.looks.map(([name, text, answer]) => ({ ...markNamed[name], text, answer }));
 const functions = [];
 const cases = [];
 data.columns.forEach((column, index) => (column.index = index));
@@ -22,9 +23,11 @@ for (const area of data.areas) {
 }
 const functionNamed = new Map(functions.map((row) => [row.name, row]));
 const caseNamed = new Map(cases.map((one) => [one.id, one]));
+for (const index of data.misuses) cases[index].isMisuse = true;
 
-const standingOf = (row, column) => markOfLetter[column.standings[row.index]];
-const markOf = (one, column) => markOfLetter[column.marks[one.index]];
+const functionLook = (row, column) => looks[column.functions[row.index]];
+const caseLook = (one, column) => looks[column.cases[one.index]];
+const columnNamed = (slug) => data.columns.find((column) => column.slug === slug);
 
 // Many cases share a text, so each block stores it once and refers to it by number.
 function unpacked({ fields, texts, rows }, one) {

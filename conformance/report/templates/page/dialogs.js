@@ -1,20 +1,20 @@
 // The evidence behind a cell. Each function gives a title, and facts as [name, content].
-const explained = (mark) => `${mark.sign} ${mark.word}: ${mark.meaning}`;
+const explained = (look) => `${look.sign} ${look.text ?? look.word}`;
 const code = (text) => text && element("pre", { tabindex: 0 }, text);
 const quoted = (word) => (/^[\w+./:=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 function caseLines(own, column) {
   const lineOf = (one) => {
-    const [mark, { got, expected, reason }] = [markOf(one, column), resultOf(one, column)];
-    const seen = [reason, got && `got ${got}`, got && expected && `expected ${expected}`];
-    const badge = element("span", { class: `badge ${mark.tone}` }, `${mark.sign} ${mark.word}`);
-    return [badge, " ", cellLink(one.id, column), small(seen.filter(Boolean).join(", ").slice(0, 240))];
+    const look = caseLook(one, column);
+    const badge = element("span", { class: `badge ${look.name}` }, explained(look));
+    const seen = look.name === "observed" ? "" : resultOf(one, column).seen;
+    return [badge, " ", cellLink(one.id, column), small(seen?.slice(0, 400))];
   };
   return own.length ? list(own.map(lineOf)) : "";
 }
 
 function caseDialog(one, column) {
-  const [mark, about, result] = [markOf(one, column), aboutCase(one), resultOf(one, column)];
+  const [look, about, result] = [caseLook(one, column), aboutCase(one), resultOf(one, column)];
   const id = quoted(one.id);
   const commands = [
     `${column.run} --case=${id}`,
@@ -23,37 +23,39 @@ function caseDialog(one, column) {
   ];
   return [
     one.id,
-    ["Verdict", explained(mark)],
-    ["Measured", result.measured],
+    ["Result", explained(look)],
+    ["What happened", result.seen],
+    ["Verdict in the run", result.verdict],
     ["Substituted", column.substituted],
     ["Claim", about.claim],
-    ["Basis", about.source && about.basis + (about.note === "unconfirmed" ? ", unconfirmed" : "")],
+    ["Basis", about.source && about.basis + (about.note.includes("unconfirmed") ? ", unconfirmed" : "")],
     ["Source", about.source],
     ["Written in", result.location],
     ["At", result.call],
-    ["Got", mark.name === "pass" ? "what was expected" : result.got],
+    ["Got", result.got],
     ["Expected", result.expected || about.expects],
-    ["Reason", result.reason],
     ["Stopped by", result.blockedBy && cellLink(result.blockedBy, column)],
     ["Attempts", result.attempts],
     ["Worst error", result.worstError],
     ["Triage", result.triage],
     ["Output", code(result.output)],
-    [mark.name === "outdated" ? "Probe (as it is today)" : "Probe", code(about.probe)],
+    [look.text === "outdated" ? "Probe (as it is today)" : "Probe", code(about.probe)],
     ["Reproduce", element("div", {}, ...commands.filter(Boolean).map(copyable))],
     ["Its other cases", cellLink(one.row.name, column)],
   ];
 }
 
 function functionDialog(row, column) {
-  const isFault = (one) => ["bad", "lacking"].includes(markOf(one, column).tone);
+  const isFault = (one) => ["wrong", "stub", "absent"].includes(caseLook(one, column).name);
+  const look = functionLook(row, column);
   const { results } = detailsOf(column);
   const stopped = cases.filter((one) => fieldOf(results, one, "blockedBy") === row.name);
   return [
     row.name,
-    ["Standing", explained(standingOf(row, column))],
+    ["Result", `${explained(look)}\n${look.meaning}.`],
     ["Depth", row.note],
-    ["Faults", caseLines(row.cases.filter(isFault), column)],
+    ["Faults", caseLines(row.cases.filter((one) => isFault(one) && !one.isMisuse), column)],
+    ["After misuse", caseLines(row.cases.filter((one) => isFault(one) && one.isMisuse), column)],
     ["It stops", caseLines(stopped, column)],
     ["Other cases", caseLines(row.cases.filter((one) => !isFault(one)), column)],
   ];
@@ -70,15 +72,14 @@ function workloadDialog(workload, column) {
   const group = (outlook) => {
     const own = findings.filter(([name]) => name === outlook);
     if (!own.length) return "";
-    const { tone } = data.outlooks[outlook];
-    const lines = element("div", { class: `findings ${tone}-edge` }, list(own.map(lineOf)));
+    const lines = element("div", { class: `findings ${data.outlooks[outlook].name}-edge` }, list(own.map(lineOf)));
     const isWorst = outlook === workload.outlooks[column.index];
     return isWorst ? lines : element("details", {}, element("summary", {}, counted(own.length, "finding")), lines);
   };
   const outlook = data.outlooks[workload.outlooks[column.index]];
   return [
-    workload.name,
-    ["Outlook", explained(outlook)],
+    workload.title,
+    ["Outlook", `${explained(outlook)}: ${outlook.meaning}`],
     ["What stops it", group("blocked")],
     ["Risks", group("at risk")],
     ["Not measured", group("not measured")],
@@ -88,13 +89,14 @@ function workloadDialog(workload, column) {
 }
 
 function causeDialog(number, column) {
-  const [{ title, gain }, { frees, ids }] = [column.causes[number], detailsOf(column).causes[number]];
+  const { title, gain, triage, frees, cases: numbers } = detailsOf(column).causes[number];
   const links = frees.flatMap((name, at) => [at ? ", " : "", cellLink(name, column)]);
   return [
     title,
-    ["Gain", gain],
+    ["Weight", gain],
+    ["Triage", triage],
     ["May free", frees.length ? element("span", {}, ...links) : ""],
-    ["Cases", caseLines(ids.map((id) => caseNamed.get(id)), column)],
+    ["Cases", caseLines(numbers.map((at) => cases[at]), column)],
   ];
 }
 
@@ -103,11 +105,11 @@ function dialogInView(column) {
   if (caseNamed.has(view.cell)) return caseDialog(caseNamed.get(view.cell), column);
   if (functionNamed.has(view.cell)) return functionDialog(functionNamed.get(view.cell), column);
   if (workload) return workloadDialog(workload, column);
-  return column.causes[view.cause - 1] ? causeDialog(view.cause - 1, column) : null;
+  return detailsOf(column).causes[view.cause - 1] ? causeDialog(view.cause - 1, column) : null;
 }
 
 function drawDialog() {
-  const [dialog, column] = [byId("detail"), data.columns.find(({ slug }) => slug === view.in)];
+  const [dialog, column] = [byId("detail"), columnNamed(view.in)];
   const [title, ...facts] = (column && dialogInView(column)) || [];
   if (!title) return dialog.close();
   const shown = [["Run", `${column.name}: ${column.facts}`], ...facts].filter(([, content]) => content);

@@ -13,8 +13,8 @@ const small = (text) => text && element("small", {}, text);
 const list = (items, tag = "ul") => element(tag, {}, ...items.map((parts) => element("li", {}, ...parts)));
 const counted = (count, word) => `${count} ${word}${count === 1 ? "" : "s"}`;
 
-// A narrow screen hides the word from the eye, and keeps it for a screen reader.
-const signed = (mark) => [mark.sign, element("span", { class: "word" }, ` ${mark.word}`)];
+// A narrow screen hides the words from the eye, and keeps them for a screen reader.
+const signed = (look) => [look.sign, element("span", { class: "word" }, ` ${look.text ?? look.word}`)];
 
 function copyable(text) {
   const code = element("pre", { tabindex: 0 }, text);

@@ -1,23 +1,22 @@
 // Which functions and cases the view lets through. Only the chosen columns count.
-const isFiltered = () => Boolean(view.q.trim() || view.verdict.length || view.workload || view.differ);
+const isFiltered = () => Boolean(view.q.trim() || view.verdict.length || view.workload || view.differ || view.correct);
 
-// A column that did not measure something does not differ from the others.
-function differ(answers) {
-  return new Set(answers.filter(([mark]) => mark.isResult).map(([mark, got]) => mark.name + got)).size > 1;
+// A column that did not measure something has no answer, and so differs from no other.
+const differ = (answers) => new Set(answers.filter(Boolean)).size > 1;
+const caseDiffers = (one) => differ(view.columns.map((column) => caseLook(one, column).answer));
+
+function functionDiffers(row) {
+  const answers = view.columns.map((column) => functionLook(row, column).answer);
+  return differ(answers.map((answer) => (view.correct && answer === "works" ? "conforms" : answer)));
 }
 
-function answerOf(one, column) {
-  const mark = markOf(one, column);
-  return [mark, mark.name === "observed" ? fieldOf(detailsOf(column).results, one, "got") : ""];
-}
+const casesInView = (row) => row.cases.filter((one) => !(view.correct && one.isMisuse));
+const usersOf = (row) => data.workloads.filter((one) => one.functions.includes(row.name));
 
 function searchedInFunction(row) {
-  row.searched ??= [row.name, row.area.name, ...usersOf(row)].join(" ").toLowerCase();
+  const users = () => usersOf(row).flatMap(({ name, title }) => [name, title]);
+  row.searched ??= [row.name, row.area.name, ...users()].join(" ").toLowerCase();
   return row.searched;
-}
-
-function usersOf(row) {
-  return data.workloads.filter((one) => one.functions.includes(row.name)).map(({ name }) => name);
 }
 
 function caseHas(one, word) {
@@ -26,26 +25,35 @@ function caseHas(one, word) {
     searchedInFunction(one.row).includes(word) ||
     one.id.toLowerCase().includes(word) ||
     ["claim", "expects"].some((field) => has(block("cases"), field)) ||
-    view.columns.some((column) => has(detailsOf(column).results, "got"))
+    view.columns.some((column) => ["got", "verdict"].some((field) => has(detailsOf(column).results, field)))
   );
 }
 
 // The function with the cases that the filters let through, or null.
 function filtered(row) {
-  if (view.workload && !usersOf(row).includes(view.workload)) return null;
+  if (view.workload && !usersOf(row).some(({ name }) => name === view.workload)) return null;
   const words = view.q.toLowerCase().split(/\s+/).filter(Boolean);
-  const hasVerdict = (markIn) =>
-    !view.verdict.length || view.columns.some((column) => view.verdict.includes(markIn(column)));
-  const own = row.cases.filter(
+  const hasVerdict = (lookIn) =>
+    !view.verdict.length || view.columns.some((column) => view.verdict.some(({ name }) => name === lookIn(column).name));
+  const own = casesInView(row).filter(
     (one) =>
-      hasVerdict((column) => markOf(one, column)) &&
-      (!view.differ || differ(view.columns.map((column) => answerOf(one, column)))) &&
+      hasVerdict((column) => caseLook(one, column)) &&
+      (!view.differ || caseDiffers(one)) &&
       words.every((word) => caseHas(one, word)),
   );
-  if (own.length) return { row, cases: own };
   const fits =
-    hasVerdict((column) => standingOf(row, column)) &&
-    (!view.differ || differ(view.columns.map((column) => [standingOf(row, column), ""]))) &&
+    hasVerdict((column) => functionLook(row, column)) &&
+    (!view.differ || functionDiffers(row)) &&
     words.every((word) => searchedInFunction(row).includes(word));
-  return fits ? { row, cases: row.cases } : null;
+  if (!own.length && !fits) return null;
+  const name = row.name.toLowerCase();
+  const distance = words.includes(name) ? 0 : words.some((word) => name.includes(word)) ? 1 : 2;
+  return { row, cases: own.length ? own : casesInView(row), distance };
+}
+
+// Each area that has something to show, with that. What a search names comes first.
+function filteredAreas() {
+  const nearestFirst = (area) => area.functions.map(filtered).filter(Boolean).sort((a, b) => a.distance - b.distance);
+  const shown = data.areas.map((area) => [area, nearestFirst(area)]).filter(([, own]) => own.length);
+  return shown.sort(([, [a]], [, [b]]) => a.distance - b.distance);
 }

@@ -2,6 +2,7 @@
 const MOST_FUNCTIONS_OPENED = 25;
 const MOST_CELLS_OPENED = 3000;
 const opened = new Map(); // What the reader has opened or closed by hand.
+let filtersOfOpened = null;
 let shownAreas = [];
 
 const areaKey = (area) => `area:${area.name}`;
@@ -32,24 +33,26 @@ function toggle(key, text, isOpen) {
   return made;
 }
 
-function markCell(mark, what, column, note = "") {
-  const link = dialogLink(what, column, ...signed(mark), small(note.slice(0, 120)));
-  return element("td", { class: mark.tone }, link);
+function markCell(look, what, column) {
+  return element("td", { class: look.name }, dialogLink(what, column, ...signed(look)));
 }
 
 function caseRow(one) {
-  const cells = view.columns.map((column) => {
-    const [mark, got] = answerOf(one, column);
-    return markCell(mark, { cell: one.id }, column, got);
-  });
+  const cells = view.columns.map((column) => markCell(caseLook(one, column), { cell: one.id }, column));
   const note = fieldOf(block("cases"), one, "note");
   return tableRow("case", one.id, one.id.replace(`${one.row.name}/`, ""), note, cells);
 }
 
+function howManyDiffer(row) {
+  const all = casesInView(row);
+  return `${all.filter(caseDiffers).length} of ${counted(all.length, "case")} differ`;
+}
+
 function functionRows({ row, cases: own }, opensByDefault) {
   const isOpen = opened.get(row.name) ?? opensByDefault;
-  const cells = view.columns.map((column) => markCell(standingOf(row, column), { cell: row.name }, column));
-  const first = tableRow("function", row.name, toggle(row.name, row.name, isOpen), row.note, cells);
+  const cells = view.columns.map((column) => markCell(functionLook(row, column), { cell: row.name }, column));
+  const note = view.differ ? howManyDiffer(row) : row.note;
+  const first = tableRow("function", row.name, toggle(row.name, row.name, isOpen), note, cells);
   return [first, ...(isOpen ? own.map(caseRow) : [])];
 }
 
@@ -57,10 +60,10 @@ function functionRows({ row, cases: own }, opensByDefault) {
 function areaRow(area, shown, isOpen) {
   const cells = view.columns.map((column) => {
     const [count, total, word] = area.counts[column.index] ?? [];
-    if (!total) return element("td", { class: "unmeasured" }, "·");
-    const bar = element("meter", { max: total, value: count, "aria-hidden": true });
-    const rest = element("span", { class: "word" }, `/${total}`, small(word));
-    return element("td", {}, `${count}`, rest, bar);
+    if (!total) return element("td", { class: "not-measurable" }, "·");
+    const bar = !word && element("meter", { max: total, value: count, "aria-hidden": true });
+    const label = element("small", { class: word ? "of-links" : "" }, word || "work");
+    return element("td", {}, `${count}`, element("span", { class: "word" }, `/${total}`), label, bar);
   });
   const note = isFiltered() ? `${shown.length} shown` : "";
   return tableRow("area", areaKey(area), toggle(areaKey(area), area.name, isOpen), note, cells);
@@ -81,9 +84,10 @@ function drawRows() {
 }
 
 function drawMatrix() {
-  const each = data.areas.map((area) => [area, area.functions.map(filtered).filter(Boolean)]);
-  shownAreas = each.filter(([, shown]) => shown.length);
-  opened.clear();
+  shownAreas = filteredAreas();
+  const filters = addressOf({ ...NO_DIALOG, columns: [], was: "", is: "", row: "" });
+  if (filters !== filtersOfOpened) opened.clear();
+  filtersOfOpened = filters;
   const row = functionNamed.get(view.row) ?? caseNamed.get(view.row)?.row;
   if (row) opened.set(row.name, true);
   opened.set(row ? areaKey(row.area) : view.row, true);

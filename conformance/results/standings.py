@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from conformance.corpus.model import Corpus
+from conformance.corpus.model import Case, Corpus
 from conformance.records.verdicts import FAULTS, Verdict
 from conformance.results.attribution import Elsewhere
 from conformance.results.review import Reviewed
@@ -14,7 +14,7 @@ Shown = Standing | Verdict | Elsewhere
 
 
 def shown_standings(
-    reviewed: Reviewed, elsewhere: Mapping[str, Elsewhere], corpus: Corpus
+    reviewed: Reviewed, elsewhere: Mapping[str, Elsewhere], cases: Mapping[str, Case]
 ) -> dict[str, Shown]:
     """A current fault of the shim comes first. Anything that is left out keeps its function from
     conforming, so that a run gains neither from its age nor from its triage."""
@@ -23,7 +23,7 @@ def shown_standings(
         replace(current, results=tuple(r for r in current.results if r.id not in elsewhere))
     )
     shown: dict[str, Shown] = dict(own)
-    for case in (corpus.cases[i] for i in reviewed.unmeasured if i in corpus.cases):
+    for case in (cases[i] for i in reviewed.unmeasured if i in cases):
         if own.get(case.function) is Standing.CONFORMS and case.basis != "unspecified":
             shown[case.function] = Standing.PARTIAL
     for result in reviewed.run.results:
