@@ -46,6 +46,12 @@ def derive(
     given["headers"] = tuple(sorted({*written.headers, *([RTC_HEADER] if uses_rtc else [])}))
     given["edge"] = written.edge or any(map(expectations.demands_failure, written.expect.values()))
     given["misuse"] = _is_misuse(written)
+    if subject and given["misuse"]:
+        codes = api[written.function.removesuffix(roles.PER_THREAD)].codes
+        given["expect"] = {
+            name: expectations.or_as_listed(expected, codes)
+            for name, expected in written.expect.items()
+        }
     if written.needs == "two-devices":
         given["conditions"] = written.conditions | {"devices": "two"}
     if chosen := _constants_chosen(written, own_names):

@@ -1,7 +1,7 @@
 """What an expectation accepts, and how it reads."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from conformance.api.model import Version, parse_version
 from conformance.corpus.model import Bounds, Expectation, Written
@@ -10,6 +10,7 @@ from conformance.records.model import show as show
 
 STATUS_NAME = re.compile(r"hipSuccess|hipError[A-Z]\w*|HIPRTC_SUCCESS|HIPRTC_ERROR_\w+")
 _NOT_FAILURES = {"hipSuccess", "HIPRTC_SUCCESS", "hipErrorNotReady"}
+_ANY_BAD_ARGUMENT = "hipErrorInvalidValue"
 _OF_CORRECT_PROGRAMS = {
     *("hipErrorOutOfMemory", "hipErrorNoDevice", "hipErrorGraphExecUpdateFailure"),
     *("hipErrorNotFound", "hipErrorFileNotFound", "hipErrorOperatingSystem"),
@@ -68,6 +69,16 @@ def allows_failure(expectation: Expectation) -> bool:
     if isinstance(expectation, Bounds):
         return demands_failure(expectation)
     return not _NOT_FAILURES.issuperset(statuses(expectation))
+
+
+def or_as_listed(expectation: Expectation, listed: Collection[str]) -> Expectation:
+    """`listed` has the codes in a function's header comment. If that lacks every expected one, the
+    code that it gives for any bad argument is right too."""
+    codes = [] if isinstance(expectation, Bounds) else statuses(expectation)
+    is_unlisted = demands_failure(expectation) and codes and set(codes).isdisjoint(listed)
+    return (
+        (*codes, _ANY_BAD_ARGUMENT) if is_unlisted and _ANY_BAD_ARGUMENT in listed else expectation
+    )
 
 
 def demands_refusal_of_misuse(expectation: Expectation) -> bool:

@@ -56,6 +56,7 @@ class Written(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     basic: bool = False
     edge: bool = False
     misuse: bool | None = None
+    optional: str = ""
     alone: bool = False
     seconds: Annotated[float, Meta(gt=0, le=3600)] | None = None
     visible: tuple[Annotated[int, Meta(ge=0)], ...] | None = None

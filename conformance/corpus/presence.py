@@ -64,7 +64,7 @@ def _written(name: Name, overload: Overload) -> Written:
         name=overload.case_name,
         function=name.name,
         claim=f"{signature} is declared, and a kernel that {does} loads and runs",
-        basis="documented",
+        basis="declared",
         source=_SOURCE,
         conditions={} if deciding is None else {TYPE: plain_type(overload.parameters[deciding])},
         headers=tuple(filter(None, [overload.header])),

@@ -35,6 +35,8 @@ class Blame:
             for basic in (c for c in self._basic.get(function, ()) if c.id not in within):
                 verdict = self(self._judged(basic), within).verdict
                 if verdict in FAULTS and verdict is not Verdict.BLOCKED:
+                    if function == judged.result.function and judged.if_its_own:
+                        return judged.if_its_own
                     reason = f"blocked by {function}, which fails {basic.id}"
                     return replace(
                         judged.result, verdict=Verdict.BLOCKED, blocked_by=function, reason=reason

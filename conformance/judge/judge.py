@@ -40,6 +40,8 @@ class Judged:
     leaned_on: tuple[str, ...] = ()
     """The functions that ran before the fault, and so may have caused it."""
     is_about_effect: bool = False
+    if_its_own: Result | None = None
+    """For a blocked case, its result if the function under test has caused the other's fault."""
 
 
 def result_of(case: Case, verdict: Verdict, **facts: Any) -> Result:
@@ -119,7 +121,9 @@ class Judge:
             return judged
         output = "" if judged.result.verdict is Verdict.PASS else output
         kept = replace(stored.kept_in(judged.result, events), output=output)
-        return Judged(kept, judged.leaned_on, judged.is_about_effect)
+        own = judged.if_its_own
+        own = own and replace(stored.kept_in(own, events), output=output)
+        return Judged(kept, judged.leaned_on, judged.is_about_effect, own)
 
     def observations(self, trace: Trace) -> dict[str, Value]:
         return stored.observations(stored.named(trace.events, self.constants))
@@ -151,7 +155,10 @@ class Judge:
         )
 
     def _excused(self, case: Case, event: Event) -> Judged | None:
-        """A device may refuse a call that needs what it said it lacks."""
+        """A device may refuse a call that needs what it said it lacks, or that is optional."""
+        is_declined = event.function == case.function and stored.shown(event) == _NOT_SUPPORTED
+        if case.optional and is_declined:
+            return Judged(result_of(case, Verdict.SKIPPED, reason=case.optional))
         lacks = self.lacking & capabilities.needed_by([event.function])
         if lacks and event.is_status and event.value != 0:
             return Judged(settled_result(case, for_want_of(min(lacks))))
@@ -172,16 +179,19 @@ class Judge:
             verdict = Verdict.UNSUPPORTED
         facts["location"] = case.place.of(event.name, event.function)
         leaned_on = () if verdict is Verdict.UNSUPPORTED else event.called
-        if other := _blocker(case, event, verdict):
-            facts |= {"blocked_by": other, "reason": f"blocked by {other}"}
-            return Judged(result_of(case, Verdict.BLOCKED, **facts), leaned_on)
+        own = result_of(case, verdict, **facts)
         if case.basis == "unspecified":
             seen = filter(None, [_listed(stored.observations(events)), facts["got"]])
-            return Judged(result_of(case, Verdict.OBSERVED, got=", ".join(seen)))
-        if case.control and any(one.kind == "observe" for one in events[: events.index(event)]):
-            facts["reason"] = _OF_THE_VALID_CALL
+            own = result_of(case, Verdict.OBSERVED, got=", ".join(seen))
+        elif case.control and any(one.kind == "observe" for one in events[: events.index(event)]):
+            own = replace(own, reason=_OF_THE_VALID_CALL)
+        if other := _blocker(case, event, verdict):
+            facts |= {"blocked_by": other, "reason": f"blocked by {other}"}
+            return Judged(result_of(case, Verdict.BLOCKED, **facts), leaned_on, if_its_own=own)
+        if case.basis == "unspecified":
+            return Judged(own)
         others = tuple(name for name in leaned_on if name != case.function)
-        return Judged(result_of(case, verdict, **facts), others, event.name in case.effects)
+        return Judged(own, others, event.name in case.effects)
 
     def _facts(self, case: Case, event: Event) -> dict[str, str]:
         """Where it went wrong, and how."""

@@ -8,7 +8,7 @@ from conformance.records.verdicts import FAULTS, Verdict
 
 RUN_FORMAT = 1
 
-Basis = Literal["documented", "consensus", "unspecified"]
+Basis = Literal["documented", "consensus", "declared", "unspecified"]
 Value = bool | int | float | str
 Macros = dict[str, str | None]
 """None for one that was asked for, and is not defined."""

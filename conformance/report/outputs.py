@@ -72,7 +72,11 @@ def report_files(
     shared |= {"marks": MARKS, "outlooks": OUTLOOKS, "marked": marked}
     shared |= {"has_differences": bool(both), "has_accuracy": bool(accuracy)}
     shared |= _about_the_references(both, corpus)
-    of_findings: dict[str, Any] = {"leading_causes": leading_causes, "uncharged": uncharged, "gain": gain}
+    of_findings: dict[str, Any] = {
+        "leading_causes": leading_causes,
+        "uncharged": uncharged,
+        "gain": gain,
+    }
     of_findings |= {"explored": explored, "in_words": in_words, "notes": NOTES}
     page = page_parts(table, corpus, both)
     return {

@@ -119,7 +119,8 @@ def read_baseline(path: Path) -> Baseline:
             place = f"{path}: case {key!r:.120}"
             if key in entries:
                 raise UserError(f"{place} is listed twice", "keep it under one reason")
-            entries[key] = Entry(key, _parse_pins(pins, place), group.reason, group.traced_to)
+            own = tuple(_as_its_own(pin, key) for pin in _parse_pins(pins, place))
+            entries[key] = Entry(key, own, group.reason, group.traced_to)
     passing = (f"{function}/{name}" for function, names in stored.passing.items() for name in names)
     suite = stored.suite or _release_that_wrote(stored, entries)
     if suite and not is_version(suite):
@@ -145,6 +146,15 @@ def _parse_pins(written: Any, place: str) -> tuple[Attempt, ...]:
         f"{place} has no verdict",
         'write it as "function/case" = "verdict: got", or as a list of such outcomes',
     )
+
+
+def _as_its_own(pin: Attempt, key: str) -> Attempt:
+    """Up to 0.2.0, a case could be blocked by its own function."""
+    if pin.blocked_by != key.partition("/")[0]:
+        return pin
+    verdict = Verdict.CRASH if pin.got.startswith(("SIG", "exit status")) else Verdict.FAIL
+    verdict = Verdict.TIMEOUT if pin.got == "no end in time" else verdict
+    return Attempt(verdict, pin.got, pin.observation)
 
 
 def _release_that_wrote(stored: _BaselineFile, entries: dict[str, Entry]) -> str:

@@ -100,7 +100,7 @@ def _symptoms(
 def _reason(fault: Result, baseline: Baseline) -> str:
     """Empty unless the baseline says why this very fault happens."""
     entry = baseline.entry(fault)
-    if not entry or not entry.matches(fault) or entry.traced_to == Elsewhere.UNTRACED:
+    if not entry or not entry.matches(fault) or entry.traced_to == "untraced":
         return ""
     return "" if entry.reason.startswith(UNEXPLAINED) else entry.reason
 

@@ -37,7 +37,14 @@ def triage(
     def rank(cause: Cause) -> tuple[object, ...]:
         worth = reach.of(cause.faults) + _WORTH_OF_UNBLOCKING * len(cause.unblocks)
         worth += _WORTH_OF_ONE_BLOCKER * len(cause.also_blocks)
-        return cause.harm, not cause.is_traced, -worth, -len(cause.frees), -len(cause.faults), cause.title
+        return (
+            cause.harm,
+            not cause.is_traced,
+            -worth,
+            -len(cause.frees),
+            -len(cause.faults),
+            cause.title,
+        )
 
     return sorted(causes, key=rank)
 

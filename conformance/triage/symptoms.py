@@ -68,7 +68,9 @@ class Symptoms:
         if fault.misuse:
             return Symptom(f"an invalid call {answer}")
         is_refused = fault.expected in SUCCESSES.values()
-        words = f"a valid call gives {fault.got}" if is_refused else f"a call that must fail {answer}"
+        words = (
+            f"a valid call gives {fault.got}" if is_refused else f"a call that must fail {answer}"
+        )
         return Symptom(words, _family(fault.function))
 
     def _wrong_result(self, fault: Result) -> Symptom:
