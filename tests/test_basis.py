@@ -5,7 +5,9 @@ from msgspec.structs import replace
 
 from conformance.build.model import Survey
 from conformance.build.ruled_out import after_failing
+from conformance.results.baseline import read_baseline
 from conformance.results.references import Answer, unproven
+from tests.harness import published, result
 
 PASSES, CANNOT_RUN, DIFFERS, UNMEASURED = Answer
 
@@ -59,3 +61,35 @@ def test_a_basic_case_may_clean_up_after_its_last_observation(harness, order, is
     finished = harness.command("lint", harness.cases("hipGraphCreate", case))
     assert ("basic cases lean on each other" in finished.text) is is_a_circle
     assert (finished.status != 0) is is_a_circle
+
+
+def test_a_code_that_the_header_lists_for_a_bad_argument_is_no_fault(corpus):
+    for case_id in ("hipEventDestroy/given/null-event", "hipGetSymbolAddress/given/null-symbol"):
+        assert "hipErrorInvalidValue" in corpus.cases[case_id].expect["status"]
+    assert (
+        corpus.cases["hipSetDevice/given/bad-deviceId"].expect["status"] == "hipErrorInvalidDevice"
+    )
+
+
+def test_a_case_that_cites_only_a_declaration_says_so(corpus):
+    assert corpus.cases["hip_bfloat16/runs/as-a-type"].basis == "declared"
+
+
+def test_an_optional_function_may_say_that_it_is_not_supported(harness):
+    code = 'code = "OBSERVE(s, hipInit(0));"\nexpect.s = "hipSuccess"'
+    case = f'name = "own"\noptional = "it may"\n{code}'
+    own = [harness.cases("hipInit", case), "--case=hipInit/own"]
+    assert harness.suite(*own, faults="hipInit:unsupported").verdicts == {"hipInit/own": "skipped"}
+    assert harness.suite(*own, faults="hipInit:refuse").verdicts == {"hipInit/own": "fail"}
+
+
+@pytest.mark.parametrize("name", ["chipstar-pocl", "chipstar-intel-cpu"])
+def test_no_case_is_blocked_by_its_own_function(corpus, name):
+    results = published(name, corpus).results
+    assert [r.id for r in results if r.blocked_by == r.function and not r.attempts] == []
+
+
+def test_a_baseline_in_which_a_case_blocked_itself_still_knows_the_fault(harness):
+    text = '[[known]]\ncases."hipFree/a" = "blocked by hipFree: SIGSEGV"'
+    baseline = read_baseline(harness.write("old.toml", text))
+    assert baseline.knows(result("hipFree/a", "crash", got="SIGSEGV"))

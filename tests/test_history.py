@@ -13,7 +13,8 @@ from conformance.report.table import build_table
 from conformance.results.baseline import Baseline
 from conformance.results.load import load_run, published_runs
 from conformance.results.review import review
-from conformance.results.score import confirmed_cases, score
+from conformance.results.score import confirmed_cases
+from conformance.results.shares import score
 from conformance.run import selection
 from conformance.support.cache import Cache
 from tests.harness import WHOLE_RUN_OF_0_1_0
@@ -184,9 +185,9 @@ def test_a_column_never_gains_from_its_age(full_run, corpus):
     )
     assert earlier.standing("hipMemset") == "partial" and earlier.score == aged.score
 
-    assert fresh.headline.startswith(f"{fresh.score.conforming} of")
+    assert fresh.headline.startswith(f"{fresh.score.working} of")
     for column in (aged, earlier):
-        assert column.headline.startswith(f"at least {aged.score.conforming} of")
+        assert column.headline.startswith(f"at least {aged.score.working} of")
         assert column.headline.endswith(", 1 undecided")
 
 

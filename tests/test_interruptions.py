@@ -12,7 +12,7 @@ import pytest
 
 from conformance.results.journal import journal_path
 from conformance.results.load import load_run
-from conformance.results.score import score
+from conformance.results.shares import score
 from conformance.support.cache import Cache
 from conformance.support.errors import UserError
 from tests.harness import eventually

@@ -2,7 +2,8 @@
 
 import pytest
 
-from conformance.results.score import Standing, confirmed_cases, score, standings
+from conformance.results.score import Standing, confirmed_cases, standings
+from conformance.results.shares import score
 from tests.harness import Harness, report_of
 
 pytestmark = pytest.mark.slow

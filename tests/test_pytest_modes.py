@@ -2,7 +2,7 @@
 
 import pytest
 
-from conformance.results.score import score
+from conformance.results.shares import score
 
 pytestmark = pytest.mark.slow
 

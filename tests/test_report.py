@@ -15,7 +15,8 @@ from conformance.results.baseline_update import UNEXPLAINED
 from conformance.results.gate import why_inconclusive
 from conformance.results.junit import format_junit_in_parts
 from conformance.results.load import load_run, load_runs, published_runs
-from conformance.results.score import Score, confirmed_cases, score, standings
+from conformance.results.score import confirmed_cases, standings
+from conformance.results.shares import score
 from conformance.support.data_files import BASELINES, PUBLISHED_RUNS
 from tests.harness import gate, report_of, result, run_of
 
@@ -130,7 +131,8 @@ def test_scoring_reads_a_code_and_no_reason(harness):
 
 def test_what_is_not_owed_still_counts_in_the_denominator():
     absent = result("hipLibraryGetKernel/a", "undeclared", effect=True, owed=False)
-    assert score(run_of(result("hipFree/a", effect=True), absent)) == Score(1, 2)
+    found = score(run_of(result("hipFree/a", effect=True), absent))
+    assert (found.conforming, found.total) == (1, 2)
 
 
 def test_a_strangers_text_stays_text(harness, corpus):

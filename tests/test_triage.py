@@ -9,7 +9,7 @@ from conformance.profiles.assess import assess
 from conformance.profiles.profile import Profile, usage_of
 from conformance.records.labels import caveats
 from conformance.records.model import Shim
-from conformance.report.findings import findings
+from conformance.report.findings import leading_causes
 from conformance.report.table import build_table
 from conformance.results.attribution import baseline_of, not_the_shims
 from conformance.results.baseline import read_baseline
@@ -43,7 +43,8 @@ def test_who_is_charged(harness, corpus, shim, traced_to, standing, outlook):
     column = table.columns[0]
     assert column.standing("hipFree") == column.mark("hipFree/a") == standing
     assert column.score.conforming == 0
-    assert findings(table, column) == ([WRONG] if standing == "fail" else [])
+    assert [cause.example for cause in leading_causes(column)] == [WRONG] * (standing == "fail")
+    assert ("traced to rocm" in column.look("hipFree").text) == (traced_to == "shim")
     needs = usage_of(Profile(name="mine", required=("hipFree",)))
     assert assess(needs, run, column.elsewhere).outlook == outlook
 

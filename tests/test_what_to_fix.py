@@ -5,14 +5,21 @@ import json
 import pytest
 
 from conformance.profiles.profile import Profile, shipped_profiles
-from conformance.results.attribution import Elsewhere
+from conformance.report.findings import leading_causes
+from conformance.report.table import build_table
+from conformance.results.attribution import Elsewhere, baseline_of
 from conformance.results.baseline import read_baseline
 from conformance.triage.ranking import triage
 from tests.harness import published, result, run_of
 from tests.test_report import HOSTILE
 
 CASES = ["--case=hipStreamDestroy", "--case=hipStreamQuery", "--case=hipMemset"]
-WRONG_CODE = {"got": "hipErrorInvalidHandle", "expected": "hipErrorInvalidValue", "edge": True}
+WRONG_CODE = {
+    "got": "hipErrorInvalidHandle",
+    "expected": "hipErrorInvalidValue",
+    "edge": True,
+    "misuse": True,
+}
 
 
 def works(function):
@@ -29,7 +36,7 @@ def test_one_code_for_one_kind_of_argument_is_one_cause(corpus):
     faults = [result(case_id, "fail", **WRONG_CODE) for case_id in (*nulls, other)]
     passes = [works(fault.function) for fault in faults]
     first, second = by_title(*faults, *passes, cases=corpus.cases).values()
-    assert "a null argument gives hipErrorInvalidHandle" in first.title
+    assert "a null argument gives the wrong status hipErrorInvalidHandle" in first.title
     assert first.frees == ["hipEventCreate", "hipGetDevice"]
     assert [fault.id for fault in second.faults] == [other]
 
@@ -42,10 +49,10 @@ def test_a_blocker_takes_its_victims_along_but_frees_none_with_a_fault_of_its_ow
         result("hipGraphDestroyNode/removes", "blocked", **blocked),
         result("hipGraphDestroyNode/other", "fail", got="false"),
     )
-    crash = causes["hipGraphGetNodes dies (SIGSEGV)"]
+    crash = causes["hipGraphGetNodes: a call dies (SIGSEGV)"]
     assert (len(crash.faults), crash.functions) == (3, ["hipGraphGetNodes"])
     assert crash.frees == ["hipGraphClone", "hipGraphGetNodes"]
-    assert not causes["hipGraphDestroyNode gives a wrong result"].frees
+    assert not causes["hipGraphDestroyNode: a wrong result"].frees
 
 
 def test_the_same_crash_is_known_by_what_it_printed():
@@ -72,7 +79,7 @@ def test_wrong_data_under_one_condition_is_one_cause():
 
 def test_a_workload_counts_for_the_cause_that_alone_blocks_it():
     def lacking(function):
-        return result(f"{function}/works", "unsupported", effect=True)
+        return result(f"{function}/works", "unsupported", effect=True, area=function)
 
     workloads = [
         Profile(name="one", required=("hipMemcpy",)),
@@ -93,13 +100,54 @@ def test_a_fault_of_the_driver_gets_no_cause_but_still_holds_its_function_back()
     assert cause.faults == [own] and not cause.frees
 
 
-def test_on_chipstar_the_code_for_a_null_argument_comes_first(corpus):
+def test_on_chipstar_wrong_results_come_first_and_misuse_last(corpus):
     run = published("chipstar-pocl", corpus)
     causes = triage(run, corpus.cases, shipped_profiles())
-    assert "a null argument gives hipErrorInvalidHandle" in causes[0].title
-    assert any(cause.functions == ["hipGraphGetNodes"] for cause in causes[:20])
+    assert len(causes) <= 200
+
+    def rank(words):
+        return next(at for at, cause in enumerate(causes) if words in cause.title)
+
+    assert rank("__shfl") < rank("__byte_perm") < rank("hipMemcpyPeer") < rank("a null argument")
     ids = [fault.id for cause in causes for fault in cause.faults]
     assert sorted(ids) == sorted(r.id for r in run.results if r.is_fault)
+    assert len([cause for cause in causes if "rounded in the wrong way" in cause.title]) == 1
+
+
+def test_a_baselines_reason_makes_one_cause(corpus):
+    run, baseline = published("chipstar-pocl", corpus), baseline_of("chipstar-pocl")
+    causes = triage(run, corpus.cases, baseline=baseline)
+    assert len(causes) <= len({entry.reason for entry in baseline.entries.values()})
+    assert "__byte_perm: It reads one selector" in " ".join(cause.title for cause in causes)
+
+
+def test_one_untraced_case_does_not_take_its_cause_out_of_the_findings(corpus):
+    name = "chipstar-2026-08-pocl"
+    column = build_table([published(name, corpus)], [baseline_of(name)], [], corpus).columns[0]
+    (peer,) = (cause for cause in leading_causes(column) if "upcxx" in cause.unblocks)
+    assert "hipMemcpyPeerAsync" in peer.functions and peer.example.id not in column.elsewhere
+
+
+def test_a_bug_report_has_the_cause_its_smallest_case_and_word_of_a_later_release(harness):
+    large = "hipMemcpyPeerAsync/every-small-size/within-one-device"
+    report = harness.command("repro", large, "--from=chipstar-pocl").stdout
+    assert report.startswith("# hipMemcpyPeerAsync: Peer copies are not implemented")
+    assert f"This is the case {large}" not in report and report.count("\n") < 250
+    assert "In chipstar-2026-08-pocl, the published run of a later release" in report
+    mended = harness.command("repro", "hipGetDevice/null-output", "--from=chipstar-pocl").stdout
+    assert "This may be mended already" in mended
+
+
+def test_diff_tells_better_from_worse(harness):
+    def run(free, misuse, init):
+        misused = result("hipMalloc/b", misuse, misuse=True)
+        presence = result("hipInit/links", init)
+        return run_of(result("hipFree/a", free, effect=True), works("hipMalloc"), misused, presence)
+
+    old, new = run("fail", "pass", "undeclared"), run("pass", "crash", "unlinked")
+    said = harness.command("diff", harness.saved(old), harness.saved(new)).stdout
+    assert "newly conform (1): hipFree" in said and "still work (1): hipMalloc" in said
+    assert "1 regression," in said and "Regressed: hipMalloc\n" in said
 
 
 def test_the_loop_from_a_fault_to_its_fix(harness):
@@ -128,7 +176,7 @@ def test_diff_names_the_functions_that_a_narrow_run_gains(harness):
     old = run_of(result("hipFree/a", "fail", effect=True), works("hipMalloc"))
     new = run_of(result("hipFree/a", effect=True), selection="--failed-in=old.json")
     said = harness.command("diff", harness.saved(old), harness.saved(new)).stdout
-    assert "1 more function conforms, if the cases that were not run again" in said
+    assert "newly conform (1), if the cases that were not run again" in said
 
 
 def test_diff_lists_every_regression_that_it_counts(harness):
