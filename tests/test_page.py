@@ -17,6 +17,10 @@ PEER = "hipMemcpyPeerAsync/moves-data/within-one-device"
 CHIPSTAR, CUDA = "chipstar-pocl", "cuda-7.13-h100"
 AUGUST, INTEL = "chipstar-2026-08-pocl", "chipstar-intel-cpu"
 NO_DEVICE = "rocm-5.2-no-device"
+SETTINGS = {
+    "chromium": {"offline": True, "permissions": ["clipboard-read", "clipboard-write"]},
+    "firefox": {},
+}
 
 
 @pytest.fixture(scope="module")
@@ -44,8 +48,7 @@ def firefox(playwright):
 def page(request):
     """With no script error. In Chromium, which is the default, it is offline too."""
     name, errors = getattr(request, "param", "chromium"), []
-    own = {"offline": True, "permissions": ["clipboard-read", "clipboard-write"]}
-    context = request.getfixturevalue(name).new_context(**own if name == "chromium" else {})
+    context = request.getfixturevalue(name).new_context(**SETTINGS[name])
     page = context.new_page()
     page.on("pageerror", lambda error: errors.append(error))
     page.on("dialog", lambda dialog: errors.append(dialog))
@@ -344,7 +347,7 @@ def test_a_cell_says_what_is_wrong(page):
     page.goto(f"{PUBLISHED}#columns={CUDA}&row=atomicAdd")
     expect(row(page, "atomicAdd")).to_contain_text("1 of 6 overloads not in the headers")
     page.goto(f"{PUBLISHED}#columns=rocm-7.2.4-emulated&row=hipMemsetD2D16")
-    expect(row(page, "hipMemsetD2D16")).to_contain_text("traced to rocm")
+    expect(row(page, "hipMemsetD2D16")).to_contain_text("traced to the shim")
     page.goto(f"{PUBLISHED}#cell=hipMalloc&in={CHIPSTAR}")
     faults = page.locator("dt:text-is('Faults') + dd")
     expect(faults).to_contain_text("does not hold")

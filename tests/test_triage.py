@@ -44,7 +44,7 @@ def test_who_is_charged(harness, corpus, shim, traced_to, standing, outlook):
     assert column.standing("hipFree") == column.mark("hipFree/a") == standing
     assert column.score.conforming == 0
     assert [cause.example for cause in leading_causes(column)] == [WRONG] * (standing == "fail")
-    assert ("traced to rocm" in column.look("hipFree").text) == (traced_to == "shim")
+    assert ("traced to the shim" in column.look("hipFree").text) == (traced_to == "shim")
     needs = usage_of(Profile(name="mine", required=("hipFree",)))
     assert assess(needs, run, column.elsewhere).outlook == outlook
 

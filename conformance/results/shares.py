@@ -47,6 +47,7 @@ SHARE_WORDS = {
 }
 _LETTERS = dict(zip(Share, "#+xs-n.", strict=True))
 _WIDTH_OF_A_BAR = 40
+_MOST_IN_A_NOTE = 30
 _LEVELS = {Share.CONFORMS: 2, Share.WORKS: 1}
 _UNDECIDED = (Standing.OUTDATED, Standing.PARTIAL, Standing.NOT_MEASURED, Verdict.ERROR)
 
@@ -169,7 +170,8 @@ def note_of(fault: Result) -> str:
 def whose(fault: Result, run: Run) -> str:
     """On these stacks, a fault at run time is charged to the shim only once it is traced there."""
     is_in_doubt = run.shim.emulated or run.shim.substituted or run.no_execution
-    return f", traced to {run.shim.name}" if is_in_doubt and fault.got else ""
+    has_run = fault.got and fault.verdict is not Verdict.UNSUPPORTED
+    return ", traced to the shim" if is_in_doubt and has_run else ""
 
 
 def _of_misuse(results: Sequence[Result]) -> str:
@@ -197,7 +199,7 @@ def _not_working(standing: Shown, results: Sequence[Result], run: Run) -> Cell:
     if standing in FAULTS:
         never_works = not any(r.verdict is Verdict.PASS and r.effect for r in tried)
         if standing is Verdict.UNSUPPORTED and never_works:
-            return Cell(Share.STUB, note_of(alike[0]) + whose(alike[0], run))
+            return Cell(Share.STUB, note_of(alike[0]))
         extent = f" in {len(alike)} of {len(tried)} cases" * (len(alike) < len(tried))
         return Cell(Share.WRONG, note_of(alike[0]) + extent + whose(alike[0], run))
     if skipped and standing in (Standing.LINKS, Standing.NOT_MEASURED) and not run.no_device:
@@ -211,7 +213,7 @@ def why_skipped(result: Result) -> str:
         return "needs a newer HIP"
     if result.lacks in capabilities.every():
         return f"the device lacks {result.lacks.replace('-', ' ')}"
-    return "skipped"
+    return result.reason if 0 < len(result.reason) <= _MOST_IN_A_NOTE else "skipped"
 
 
 def _what_is_absent(absent: Sequence[Result], results: Sequence[Result]) -> str:
