@@ -8,7 +8,7 @@ from conformance.records.verdicts import FAULTS, Verdict
 
 RUN_FORMAT = 1
 
-Basis = Literal["documented", "consensus", "unspecified"]
+Basis = Literal["documented", "consensus", "declared", "unspecified"]
 Value = bool | int | float | str
 Macros = dict[str, str | None]
 """None for one that was asked for, and is not defined."""
@@ -104,6 +104,8 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """The case observes something other than a status."""
     edge: bool = False
     """The case is about an error path or an edge, not about ordinary use."""
+    misuse: bool = False
+    """The case's program is wrong, so no correct one meets its fault."""
     conditions: dict[str, str] = {}
     """Those under which the case uses its function, such as the kind of memory."""
     fingerprint: str = ""
