@@ -150,6 +150,7 @@ def test_ci_runs_the_oldest_python_that_the_package_claims():
 def test_the_github_workflows_pass_actionlint():
     tool = shutil.which("actionlint") or shutil.which("actionlint", path=STACKS / "cuda/bin")
     require(tool, "actionlint")
-    workflows = [ROOT / "examples/ci/github.yml", *ROOT.glob(".github/workflows/*.yml")]
+    workflows = [ROOT / f"examples/ci/{name}.yml" for name in ("github", "chipstar-hosted")]
+    workflows += ROOT.glob(".github/workflows/*.yml")
     finished = call(tool, *workflows, cwd=ROOT)
     assert finished.status == 0, finished.text

@@ -34,6 +34,8 @@ def assess(
     found, meeting = Evidence(run, elsewhere or {}, cases or {}), Meeting(usage)
     relied_on = list(_behaviours(usage, found))
     findings = [*_missing_constants(usage, found), *platform_findings(usage, found)]
+    for subject, (site, what) in usage.gaps.items():
+        findings.append(Finding(Outlook.NOT_MEASURED, subject, "", what, (site,)))
     for name in (*usage.named("header"), *usage.named("function")):
         findings += Subject(name, usage, meeting, found).findings()
     listed = {finding.case for finding in relied_on if finding.outlook is Outlook.BLOCKED}

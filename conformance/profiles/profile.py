@@ -34,6 +34,7 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     behaviours: tuple[str, ...] = ()
     constants: tuple[str, ...] = ()
     unresolved: tuple[str, ...] = ()
+    unmeasured: tuple[str, ...] = ()
     traced: bool = False
     unreached: tuple[str, ...] = ()
     constructs: tuple[str, ...] = ()
@@ -119,6 +120,7 @@ def usage_of(profile: Profile) -> Usage:
         usage.uses[name].is_optional = True
     for what in profile.unresolved:
         usage.cannot_resolve(site, what)
+    usage.gaps = dict.fromkeys(profile.unmeasured, (site, "the profile lists this as not measured"))
     usage.shows_constants = profile.traced or bool(profile.constants)
     usage.shows_constructs = bool(profile.constructs)
     return usage
@@ -153,6 +155,8 @@ def format_profile(usage: Usage, name: str, source: str) -> str:
     document.update({"format": PROFILE_FORMAT, "name": name, "source": one_line(source)})
     if usage.is_traced:
         document["traced"] = True
+    if usage.gaps:
+        lists["unmeasured"] = sorted(usage.gaps), "While one is listed, no run can clear it."
     if unreached := [f for f in functions if not usage.uses[f].is_reached]:
         lists["unreached"] = unreached, "No traced run called these, so they need only link."
     for key, (items, comment) in lists.items():

@@ -6,6 +6,7 @@ from typing import Literal
 
 MOST_SITES = 5
 MOST_UNRESOLVED = 200
+UNREAD = "unread source"
 
 Kind = Literal["function", "header", "constant", "construct"]
 """A construct is something in the source that has no name in HIP, such as inline assembly."""
@@ -59,6 +60,8 @@ class Usage:
     """Case ids that the project relies on."""
     unresolved: list[tuple[Site, str]] = field(default_factory=list)
     unresolved_count: int = 0
+    gaps: dict[str, tuple[Site, str]] = field(default_factory=dict)
+    """What was not read, and the libraries that it needs. While there is one, nothing is clear."""
     files: int = 0
     shows_constants: bool = True
     """False where flags and codes cannot be seen, as in a built program."""
@@ -70,7 +73,8 @@ class Usage:
     @property
     def has_hip(self) -> bool:
         """Any C++ has constructs."""
-        return bool(self.behaviours) or any(use.kind != "construct" for use in self.uses.values())
+        uses_a_name = any(use.kind != "construct" for use in self.uses.values())
+        return bool(self.behaviours or self.gaps.keys() - {UNREAD}) or uses_a_name
 
     def add(self, name: str, kind: Kind, site: Site, way: Way = _ANY_WAY) -> None:
         use = self.uses.setdefault(name, Use(kind))
@@ -85,6 +89,7 @@ class Usage:
                 self.add(name, use.kind, sites[0], way)
             self.uses[name].errors |= use.errors
             self.uses[name].is_reached = True
+        self.gaps = other.gaps | self.gaps
         known = {what for _, what in self.unresolved}
         for site, what in (pair for pair in other.unresolved if pair[1] not in known):
             self.cannot_resolve(site, what)
@@ -93,6 +98,13 @@ class Usage:
         self.unresolved_count += 1
         if len(self.unresolved) < MOST_UNRESOLVED:
             self.unresolved.append((site, what))
+
+    def cannot_read(self, site: Site, why: str) -> None:
+        self.cannot_resolve(site, f"not read: {why}")
+        self.gaps.setdefault(UNREAD, (site, "some of the project was not read"))
+
+    def needs_library(self, name: str, site: Site) -> None:
+        self.gaps.setdefault(name, (site, "the project needs this library, and no run measures it"))
 
     def named(self, kind: Kind) -> list[str]:
         return sorted(name for name, use in self.uses.items() if use.kind == kind)

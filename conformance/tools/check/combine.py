@@ -29,5 +29,6 @@ def combined(source: Usage, profile: Usage) -> Usage:
         behaviours=profile.behaviours,
         unresolved=[*source.unresolved, *profile.unresolved],
         unresolved_count=source.unresolved_count + profile.unresolved_count,
+        gaps=profile.gaps | source.gaps,
         is_traced=profile.is_traced,
     )

@@ -12,6 +12,7 @@ from conformance.profiles.usage import Guards, Kind, Site, Usage, Way
 from conformance.support import files
 from conformance.tools.check import calls, kernels, lexer, operands, spotting
 from conformance.tools.check.branches import Branches
+from conformance.tools.check.includes import is_of_hip, library_of
 
 CYTHON_SUFFIXES = {".pyx", ".pxd", ".pxi"}
 C_SUFFIXES = {
@@ -20,7 +21,8 @@ C_SUFFIXES = {
 }  # fmt: skip
 GENERATOR_SUFFIXES = {".py", ".pl", ".sh", ".m4", ".j2", ".jinja"}
 
-_MAY_HOLD_HIP = re.compile(r"hip|HIP|<<<|__global__|__device__")
+_MAY_HOLD_HIP = re.compile(r"hip|HIP|<<<|__global__|__device__|[<\"/](?:roc|rccl|miopen)")
+_DIRECTIVE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _PASTED = re.compile(r"[\s\\]*##")
 _OWN_MEMBER = re.compile(r"(?:[\w)\]](?:\.|->)|\w::)$")
 _DEFINITION = re.compile(r"\s*\((?:[^(){};]|\([^(){};]*\))*\)\s*(?:const\s*|noexcept\s*)*\{")
@@ -50,6 +52,12 @@ def scan_source(
     if not _MAY_HOLD_HIP.search(text):
         return re.findall(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)', text, re.MULTILINE)
     return _Reader(path, text, usage, language, Branches(defined)).read()
+
+
+def tested_macros(path: Path) -> set[str]:
+    """The names in its directives, whose values on the command line may change what is read."""
+    text = (_decoded(files.read_bytes(path, _MOST_BYTES)) or "").replace("\\\n", "")
+    return set(re.findall(r"\w+", " ".join(_DIRECTIVE.findall(text))))
 
 
 def scan_generator(path: Path, usage: Usage) -> None:
@@ -85,8 +93,10 @@ class _Reader:
         for token in (
             lexer.cython_tokens(text) if is_cython else lexer.c_tokens(text, self._branches)
         ):
-            if token.kind == "include" and token.text.startswith("hip/"):
+            if token.kind == "include" and is_of_hip(token.text):
                 self._add(token.text.removeprefix("hip/"), "header", token)
+            elif token.kind == "include" and (library := self._library(token.text)):
+                self._usage.needs_library(library, self._site(token))
             elif token.kind == "include":
                 includes.append(token.text)
             elif token.kind == "launch" and self._is_hip:
@@ -104,6 +114,11 @@ class _Reader:
             size = lexer.Token("construct", f"{constructs.WARP_SIZE} {fixed[1]}", *fixed.span())
             self._add(size.text, "construct", size)
         return includes
+
+    def _library(self, include: str) -> str:
+        """CUDA has a Thrust too."""
+        library = library_of(include)
+        return "" if library == "thrust" and not self._mentions_hip else library
 
     def _read_name(self, token: lexer.Token) -> None:
         text = self._text
