@@ -6,8 +6,9 @@ import xml.etree.ElementTree as ElementTree
 import pytest
 from msgspec.structs import replace
 
+from conformance.corpus.load import listing
 from conformance.records.model import Suite
-from conformance.results.baseline import read_baseline
+from conformance.results.baseline import Baseline, read_baseline
 from conformance.results.baseline_update import write_baseline
 from conformance.results.diff import diff
 from conformance.results.gate import Gate
@@ -223,3 +224,8 @@ def test_an_entry_for_a_whole_function_goes_once_nothing_needs_it(harness):
         assert len(Gate(baseline, ids=suite).outcome(run).fixed) == fixed
     passed = replace(run, results=(*run.results[:2], result("f/b")))
     assert len(Gate(baseline, ids=suite).outcome(passed).fixed) == 1
+
+
+def test_a_case_that_was_revised_since_the_baseline_is_new_too(corpus):
+    newer = Baseline(suite="0.1.0").never_saw(listing(corpus), ())
+    assert "hipMalloc/alignment" in newer and "hipMalloc/links" not in newer

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from packaging.version import InvalidVersion, Version
 
-from conformance.records.listing import releases
+from conformance.records.listing import Listing, releases
 from conformance.records.model import Attempt, Result
 from conformance.records.verdicts import FAULTS, Verdict
 from conformance.results.pins import ANY_OUTCOME, format_pin, matches, parse_pin, suspects
@@ -73,13 +73,15 @@ class Baseline(Struct, frozen=True):
         reason = self.reason(result) if self.knows(result) else ""
         return f"{reason} ({self.credit})" if reason and self.credit else reason
 
-    def never_saw(self, shipped: Iterable[str], own: Iterable[str]) -> frozenset[str]:
-        """Which of these cases are newer than it. Only `passing` can tell that of a user's own."""
+    def never_saw(self, shipped: Listing, own: Iterable[str]) -> frozenset[str]:
+        """The cases added or revised since. Of a user's own, only `passing` can tell that."""
         if not self.suite:
             return frozenset()
         earlier = (r for name, r in releases().items() if Version(name) <= Version(self.suite))
         ids = frozenset([*shipped, *(own if self.passing else ())])
-        return ids.difference(self.entries, self.passing, *(r.listing for r in earlier))
+        added = ids.difference(self.entries, self.passing, *(r.listing for r in earlier))
+        then = releases()[self.suite].listing if self.suite in releases() else {}
+        return added | {case_id for case_id in then if shipped.get(case_id) != then[case_id]}
 
 
 class _Group(Struct, forbid_unknown_fields=True):

@@ -148,6 +148,7 @@ class Life:
 def _gate(path: Path | None, is_strict: bool, corpus: Corpus) -> Gate:
     if path is None:
         return Gate()
-    baseline, ids = read_baseline(path), frozenset(listing(corpus))
+    baseline, listed = read_baseline(path), listing(corpus)
     own = {case.id for case in corpus.cases.values() if not case.is_shipped}
-    return Gate(baseline, is_strict, ids, baseline.never_saw(ids - own, own))
+    shipped = {case_id: revision for case_id, revision in listed.items() if case_id not in own}
+    return Gate(baseline, is_strict, frozenset(listed), baseline.never_saw(shipped, own))
