@@ -63,7 +63,8 @@ def test_report_takes_the_users_own_triage_and_credits_it(harness):
     baseline = harness.write(f"{runs[1].stem}.toml", text)
     assert harness.command("report", *runs, f"--baseline={baseline}", "--out=site").status == 0
     first, second = (harness.folder / "site/findings.md").read_text().split("## second")
-    assert "Ours (the port team)" in second and "driver: Theirs" in second and "Ours" not in first
+    assert re.search(r"hipFree: Ours.*the port team\)", second) and "Ours" not in first
+    assert "driver's fault: Theirs" in second
     twice = [f"--baseline={baseline}"] * 2
     assert harness.command("report", *runs, *twice, "--out=site").refused("no run left")
 

@@ -30,7 +30,9 @@ def test_many_failures_end_with_their_causes_unless_more_is_asked_for(harness):
     short = harness.command(*MANY, faults=FAULTS)
     assert short.status == 1 and len(short.stdout.splitlines()) < 35
     assert re.search(r"what to fix first:\n1\. ", short.stdout)
-    assert "hipStreamDestroy dies (SIGABRT)" in short.stdout and "claim:" not in short.stdout
+    assert (
+        "hipStreamDestroy: a call dies (SIGABRT)" in short.stdout and "claim:" not in short.stdout
+    )
     assert harness.command(*MANY, "--tb=short", faults=FAULTS).stdout.count("claim:") > 10
 
 

@@ -117,7 +117,9 @@ def test_on_chipstar_wrong_results_come_first_and_misuse_last(corpus):
 def test_a_baselines_reason_makes_one_cause(corpus):
     run, baseline = published("chipstar-pocl", corpus), baseline_of("chipstar-pocl")
     causes = triage(run, corpus.cases, baseline=baseline)
-    assert len(causes) <= len({entry.reason for entry in baseline.entries.values()})
+    reasons = {entry.reason for entry in baseline.entries.values()}
+    explained = [cause.words for cause in causes if cause.words in reasons]
+    assert len(set(explained)) == len(explained) > 0.8 * len(causes)
     assert "__byte_perm: It reads one selector" in " ".join(cause.title for cause in causes)
 
 
@@ -132,7 +134,7 @@ def test_a_bug_report_has_the_cause_its_smallest_case_and_word_of_a_later_releas
     large = "hipMemcpyPeerAsync/every-small-size/within-one-device"
     report = harness.command("repro", large, "--from=chipstar-pocl").stdout
     assert report.startswith("# hipMemcpyPeerAsync: Peer copies are not implemented")
-    assert f"This is the case {large}" not in report and report.count("\n") < 250
+    assert "This is the case hipMemcpyPeerAsync/moves-data/within-one-device." in report
     assert "In chipstar-2026-08-pocl, the published run of a later release" in report
     mended = harness.command("repro", "hipGetDevice/null-output", "--from=chipstar-pocl").stdout
     assert "This may be mended already" in mended

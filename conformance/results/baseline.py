@@ -8,7 +8,7 @@ from msgspec import Struct
 from packaging.version import InvalidVersion, Version
 
 from conformance.records.listing import Listing, releases
-from conformance.records.model import Attempt, Result
+from conformance.records.model import Attempt, Result, presence_id
 from conformance.records.verdicts import FAULTS, Verdict
 from conformance.results.pins import ANY_OUTCOME, format_pin, matches, parse_pin, suspects
 from conformance.support import files
@@ -81,7 +81,8 @@ class Baseline(Struct, frozen=True):
         ids = frozenset([*shipped, *(own if self.passing else ())])
         added = ids.difference(self.entries, self.passing, *(r.listing for r in earlier))
         then = releases()[self.suite].listing if self.suite in releases() else {}
-        return added | {case_id for case_id in then if shipped.get(case_id) != then[case_id]}
+        cases = (i for i in then if i != presence_id(i.partition("/")[0]))
+        return added | {case_id for case_id in cases if shipped.get(case_id) != then[case_id]}
 
 
 class _Group(Struct, forbid_unknown_fields=True):
