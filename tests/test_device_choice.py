@@ -39,6 +39,8 @@ LIKE_CHIPSTAR = """extends = "builtin"
 backends = [{ name = "CPU", env = { TYPE = "cpu" } }]
 displaced_by = { TYPE = ["NUMBER"] }
 index_variable = "NUMBER"
+# The script that plays the shim sets the model's own mask, which no real launcher would.
+mask = "NO_MASK"
 """
 REFUSES_BOTH = '[ -n "$TYPE" ] && [ -n "$NUMBER" ] && NUMBER=-1'
 NEEDS_THE_TYPE = '[ -z "$TYPE" ] && NUMBER=-1'

@@ -115,7 +115,7 @@ def test_other_projects_see_no_new_option(environment, tmp_path):
 
 def test_a_checkout_wins_over_the_installed_wheel(environment, tmp_path):
     checkout = tmp_path / "checkout"
-    for name in ("conformance", "cases", "shims"):
+    for name in ("conformance", "cases", "data", "shims"):
         shutil.copytree(ROOT / name, checkout / name)
     shutil.copy(ROOT / "pyproject.toml", checkout)
     case = checkout / "cases/memory/hipMalloc.toml"

@@ -58,6 +58,10 @@ def page(request):
 
 
 in_both_browsers = pytest.mark.parametrize("page", ["chromium", "firefox"], indirect=True)
+# Firefox is slow to drive, so CI has time for it only where the browsers are likely to differ.
+in_both_if_there_is_time = pytest.mark.parametrize(
+    "page", ["chromium", pytest.param("firefox", marks=pytest.mark.exhaustive)], indirect=True
+)
 
 
 def row(page, key):
@@ -298,7 +302,7 @@ def test_a_strangers_text_stays_text(page, harness, corpus):
     expect(page.locator("img")).to_have_count(0)
 
 
-@in_both_browsers
+@in_both_if_there_is_time
 def test_the_scoreboard_splits_each_total(page):
     page.goto(PUBLISHED)
     runtime = page.locator(f'#score-table tr:has(input[value="{CHIPSTAR}"]) td').first
@@ -309,7 +313,7 @@ def test_the_scoreboard_splits_each_total(page):
     assert (counts[0], counts[0] + counts[1]) == (conforming, working)
 
 
-@in_both_browsers
+@in_both_if_there_is_time
 def test_a_reader_can_leave_misuse_out(page):
     page.goto(f"{PUBLISHED}#columns={CHIPSTAR}&q=hipMemcpy&row=hipMemcpy")
     expect(row(page, "hipMemcpy")).to_contain_text("works, but")
@@ -320,7 +324,7 @@ def test_a_reader_can_leave_misuse_out(page):
     expect(row(page, "hipMemcpy/given/null-dst")).to_have_count(0)
 
 
-@in_both_browsers
+@in_both_if_there_is_time
 def test_better_and_worse_are_those_of_diff(page, harness):
     page.goto(PUBLISHED)
     page.locator("#was").select_option(CHIPSTAR)
@@ -333,7 +337,7 @@ def test_better_and_worse_are_those_of_diff(page, harness):
     expect(page.locator("#moves summary")).to_have_text(moves)
 
 
-@in_both_browsers
+@in_both_if_there_is_time
 def test_every_difference_shows_and_is_counted(page):
     page.goto(f"{PUBLISHED}#columns={INTEL},{CHIPSTAR}&differ=1")
     expect(row(page, "printf")).to_contain_text(re.compile(r"[1-9]\d* of \d+ cases differ"))
@@ -342,7 +346,7 @@ def test_every_difference_shows_and_is_counted(page):
         assert first != second or not re.search(r"\b0 of \d+ cases? differ", one.inner_text())
 
 
-@in_both_browsers
+@in_both_if_there_is_time
 def test_a_cell_says_what_is_wrong(page):
     page.goto(f"{PUBLISHED}#columns={CUDA}&row=atomicAdd")
     expect(row(page, "atomicAdd")).to_contain_text("1 of 6 overloads not in the headers")
@@ -362,7 +366,7 @@ def test_on_a_phone_a_count_of_links_keeps_its_label(page):
     assert label.bounding_box()["width"] > 10
 
 
-@in_both_browsers
+@in_both_if_there_is_time
 def test_an_exact_name_is_the_first_that_a_search_shows(page):
     page.goto(f"{PUBLISHED}#q=hipMalloc")
     expect(page.locator("tr.function button").first).to_have_text("hipMalloc")
@@ -397,7 +401,7 @@ def test_a_closed_cell_keeps_its_row_and_back_does_not_open_it(page):
     expect(page.locator("#detail")).to_be_hidden()
 
 
-@in_both_browsers
+@in_both_if_there_is_time
 def test_ticking_a_column_leaves_open_rows_open(page):
     page.goto(PUBLISHED)
     row(page, "area:peer").get_by_role("button").click()

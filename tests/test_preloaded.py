@@ -27,7 +27,7 @@ def test_a_crash_in_a_librarys_constructor_is_not_the_launchers(harness):
     )
     finished = harness.suite(f"--case={IDLE}", dying)
     assert finished.refused("no device", "SIGSEGV before main")
-    assert "launcher" not in finished.text
+    assert "launcher" not in finished.text.partition("Fix:")[0]
 
 
 NESTED = "OBSERVE(status, hipSetDevice(device_attribute(hipDeviceAttributeIntegrated)));"

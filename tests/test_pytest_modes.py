@@ -52,7 +52,7 @@ def test_a_run_in_which_nothing_ran_is_never_green(harness, selection):
 
 def test_collecting_needs_no_shim(harness):
     finished = harness.command("run", "--collect-only", "-q", "--case=hipStreamDestroy/idle")
-    assert finished.status == 0 and "::control::hipStreamDestroy/idle" in finished.stdout
+    assert finished.status == 0 and "::hipStreamDestroy/idle" in finished.stdout
 
 
 def test_no_device_checks_links_and_no_device_behaviour_alone(harness):
@@ -93,6 +93,14 @@ def test_processes_on_a_device_are_capped(harness, more):
     assert finished.status == 0, finished.text
 
 
+def test_shards_merge_into_the_run_that_they_were_split_from(harness):
+    shards = [harness.suite(*SOME, f"--shard={index}/2").path for index in (1, 2)]
+    merged = harness.command("merge", *shards, "--out", out := harness.folder / "merged.json")
+    merged.path = out
+    assert merged.status == 0 and merged.results == harness.suite(*SOME).results
+
+
+@pytest.mark.exhaustive
 def test_shards_merge_into_the_serial_run(harness, full_run):
     shards = [harness.suite(f"--shard={index}/3").path for index in (1, 2, 3)]
     out = harness.folder / "merged.json"

@@ -42,7 +42,7 @@ def test_it_exits_1_on_each_kind_of_fault_and_says_what_it_saw(harness):
     assert (run().returncode, run().stdout) == (0, "filled = true\nguards_intact = true\n")
     seen = {
         "hipMemset:hollow": "FAIL: filled: at index 3, got 238, expected 167",
-        "hipMemset:refuse": "FAIL: hipMemset(buffer.data() + 3, 0x1A7, 4099) gave status",
+        "hipMemset:refuse": "FAIL: hipMemset(to, value, count) gave status",
         "hipMemset:segfault": "FAIL: Segmentation fault",
         "hipHostFree:abort": "FAIL: Aborted",
     }
@@ -107,7 +107,7 @@ def test_no_type_or_function_that_is_still_named_is_taken_out(corpus):
         return {record or function for record, function in defined.findall(code)}
 
     for case in {case.helpers: case for case in corpus.cases.values()}.values():
-        helpers, own = [corpus.helpers[name] for name in case.helpers], case.globals + case.code
+        helpers, own = [corpus.helpers[name].code for name in case.helpers], case.whole_code
         kept = "\n".join(pruned(helpers, own))
         lost = definitions("\n".join(helpers)) - definitions(kept)
         assert not lost & cpp.names(own + kept), case.id

@@ -9,7 +9,7 @@ from tests.harness import ROOT
 
 pytestmark = pytest.mark.slow
 
-USER = "hipMemset/sets-bytes"
+USER = "hipMemset/fills-exactly/device"
 
 
 class Checkout:
