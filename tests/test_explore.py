@@ -104,8 +104,8 @@ ONE_LOST_FILL = """
 #include <dlfcn.h>
 #include <sys/stat.h>
 #include <cstddef>
-extern "C" int hipMemsetD8(void* to, unsigned char value, size_t count) {
-  const auto real = reinterpret_cast<decltype(&hipMemsetD8)>(dlsym(RTLD_NEXT, "hipMemsetD8"));
+extern "C" int hipMemsetD32(void* to, int value, size_t count) {
+  const auto real = reinterpret_cast<decltype(&hipMemsetD32)>(dlsym(RTLD_NEXT, "hipMemsetD32"));
   static const bool is_unlucky = mkdir(FOLDER "/struck", 0700) == 0;
   return real(to, value + is_unlucky, count);
 }

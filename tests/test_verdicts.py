@@ -37,7 +37,7 @@ def test_isolating_every_case_changes_no_verdict(harness, full_run):
     ("fault", "case", "verdict", "got"),
     [
         ("hipMemcpyPeerAsync:unsupported", PEER, "unsupported", "hipErrorNotSupported"),
-        ("hipMemcpyPeerAsync:hollow", PEER, "fail", "false"),
+        exhaustive("hipMemcpyPeerAsync:hollow", PEER, "fail", "false"),
         ("hipStreamDestroy:abort", IDLE, "crash", "SIGABRT"),
         ("hipMalloc:wrong-code", "hipMalloc/oversized-request", "fail", "hipErrorUnknown"),
         ("hipMemset:hollow", "hipMemset/sets-bytes", "fail", "false"),
