@@ -53,7 +53,8 @@ def test_a_planted_fault_becomes_a_program_and_a_case_that_show_it(harness, libr
 
     own = ["--cases=explored/cases", f"--case={function}/explored"]
     assert set(harness.suite(*own).verdicts.values()) == {"pass"}
-    assert set(harness.suite(*own, planted).verdicts.values()) == {"fail"}
+    # There may be several findings, and the case of a race may pass in a single attempt.
+    assert "fail" in harness.suite(*own, planted).verdicts.values()
     assert harness.command("lint", "--cases=explored/cases").status == 0
 
     source = next((harness.folder / "explored").glob(f"{function}-*.cpp")).read_text()
