@@ -6,6 +6,7 @@
 #include "devices.h"
 #include "kernels.h"
 #include "threads.h"
+#include "transfer_shapes.h"
 
 class Graph {
  public:
@@ -120,6 +121,13 @@ inline hipGraphNode_t add_fill(hipGraph_t graph, const Buffer& buffer, unsigned 
   return node;
 }
 
+inline hipGraphNode_t add_copy(hipGraph_t graph, const TransferStep& step, hipMemcpyKind kind) {
+  hipGraphNode_t node = nullptr;
+  REQUIRE(hipGraphAddMemcpyNode1D(&node, graph, nullptr, 0, step.first_written(), step.first_read(),
+                                  step.width, kind));
+  return node;
+}
+
 // A node that takes a while, and counts when it is done.
 inline hipGraphNode_t add_pause(hipGraph_t graph, const Counter& done) {
   hipHostNodeParams pause{};
@@ -215,4 +223,21 @@ inline uint64_t graph_memory(hipGraphMemAttributeType which) {
   uint64_t bytes = UINT64_MAX;
   REQUIRE(hipDeviceGetGraphMemAttribute(0, which, &bytes));
   return bytes;
+}
+
+inline hipGraph_t clone_of(hipGraph_t graph) {
+  hipGraph_t clone = nullptr;
+  REQUIRE(hipGraphClone(&clone, graph));
+  return clone;
+}
+
+inline hipError_t update_executable(hipGraphExec_t exec, hipGraph_t graph) {
+  hipGraphNode_t culprit = nullptr;
+  hipGraphExecUpdateResult result{};
+  return hipGraphExecUpdate(exec, graph, &culprit, &result);
+}
+
+template <int kValue>
+void store_on_host(void* out) {
+  *static_cast<int*>(out) = kValue;
 }

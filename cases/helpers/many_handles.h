@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "graphs.h"
 #include "pointers.h"
@@ -147,4 +148,35 @@ inline bool is_working_graph(void* handle) {
   const size_t before = node_count(graph);
   add_empty(graph);
   return node_count(graph) == before + 1;
+}
+
+// Makes more than 4,096 that live at once, and then more than 65,536 in turn. A slow shim gets only
+// as far as a few seconds allow. Gives "none", or says what went wrong first.
+template <typename Make, typename Destroy, typename Works>
+std::string thousands_miss(Make make, Destroy destroy, Works works) {
+  using Clock = std::chrono::steady_clock;
+  const auto soon = [] { return Clock::now() + std::chrono::milliseconds(1500); };
+  std::vector<void*> live;
+  void* handle = nullptr;
+  std::string miss = "none";
+  for (const auto end = soon(); live.size() < 4200 && Clock::now() < end; live.push_back(handle)) {
+    if (make(&handle) == hipSuccess) continue;
+    miss = "one was refused while many lived";
+    break;
+  }
+  if (live.empty()) return miss;
+  if (std::set<void*>(live.begin(), live.end()).size() < live.size()) return "two are the same";
+  if (!works(live.front()) || !works(live.back())) miss = "one of many does not work";
+  for (; live.size() > 1; live.pop_back()) {
+    if (destroy(live.back()) != hipSuccess) return "one of many could not be destroyed";
+  }
+  const auto end = soon();
+  for (int round = 0; miss == "none" && round < 66000 && Clock::now() < end; ++round) {
+    if (make(&handle) != hipSuccess) return "no more could be made, though few lived";
+    if (handle == live[0]) return "a live one was given out again";
+    if (destroy(handle) != hipSuccess) return "a late one could not be destroyed";
+  }
+  if (make(&handle) != hipSuccess || !works(handle)) return "a late one does not work";
+  if (!works(live[0])) return "the first does not outlast the others";
+  return destroy(handle) == hipSuccess && destroy(live[0]) == hipSuccess ? miss : "one is unknown";
 }

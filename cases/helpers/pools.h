@@ -31,3 +31,12 @@ inline uint64_t pool_bytes(hipMemPool_t pool, hipMemPoolAttr which) {
   REQUIRE(hipMemPoolGetAttribute(pool, which, &bytes));
   return bytes;
 }
+
+// Sets a pool's release threshold, and has it give out and take back so many MiB, in blocks of 16.
+inline void keep_in_pool(hipMemPool_t pool, uint64_t threshold, size_t mebibytes) {
+  std::vector<void*> blocks(mebibytes / 16);
+  REQUIRE(hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &threshold));
+  for (void*& block : blocks) REQUIRE(hipMallocFromPoolAsync(&block, 16 << 20, pool, nullptr));
+  for (void* block : blocks) REQUIRE(hipFreeAsync(block, nullptr));
+  REQUIRE(hipStreamSynchronize(nullptr));
+}

@@ -105,12 +105,14 @@ class TransferHugeBuffer {
     return bytes;
   }
 
- private:
-  unsigned char* window(size_t index) const {
+  static size_t window_start(size_t index) {
     const size_t starts[] = {0, (size_t{1} << 31) - 2048, (size_t{1} << 32) - 1024,
                              kSize - kWindow};
-    return data() + starts[index];
+    return starts[index];
   }
+
+ private:
+  unsigned char* window(size_t index) const { return data() + window_start(index); }
 
   void* memory_ = nullptr;
 };

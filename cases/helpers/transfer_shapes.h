@@ -212,3 +212,10 @@ inline TransferSteps transfer_large_boxes(size_t depth) {
   steps.push_back({16004, rows, depth, {16008, rows + 1, 4, 1}, {16128, rows + 2, 16, 2}});
   return steps;
 }
+
+// The longest span, or the large boxes, for a call of so many dimensions.
+inline TransferSteps transfer_large_steps(int dimensions) {
+  if (dimensions == 1) return {transfer_long_spans().back()};
+  const TransferSteps steps = transfer_large_boxes(transfer_depth(dimensions));
+  return {steps.end() - 3, steps.end()};
+}

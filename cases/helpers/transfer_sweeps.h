@@ -99,6 +99,8 @@ class TransferCopies : public TransferSweep<To> {
     }
   }
 
+  bool source_is_unchanged() const { return source_.read() == transfer_pattern(source_.size()); }
+
  private:
   From source_;
 };

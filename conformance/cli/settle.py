@@ -5,7 +5,8 @@ from pathlib import Path
 
 from conformance.corpus.load import load_corpus
 from conformance.corpus.model import Case, Corpus
-from conformance.corpus.sweeps.answers import format_answers, settled
+from conformance.corpus.sweeps.answers import shipped_answers
+from conformance.corpus.sweeps.settling import format_answers, settled
 from conformance.records.model import Result
 from conformance.results.load import load_run
 from conformance.results.review import review
@@ -24,9 +25,9 @@ FLAGS: Flags = {
 
 def command(given: Namespace) -> None:
     corpus = load_corpus(cache=Cache())
-    generated = [case for case in corpus.cases.values() if case.control]
+    generated = [case for case in corpus.cases.values() if case.made_from]
     on_rocm, on_cuda = (_results(path, corpus, generated) for path in (given.rocm, given.cuda))
-    print(format_answers(settled(generated, on_rocm, on_cuda)), end="")
+    print(format_answers(settled(generated, shipped_answers(), on_rocm, on_cuda)), end="")
 
 
 def _results(path: Path, corpus: Corpus, wanted: list[Case]) -> dict[str, Result]:

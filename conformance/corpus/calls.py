@@ -20,13 +20,10 @@ CALLS_FOLDER = TABLES / "calls"
 
 class Call(Struct, frozen=True, kw_only=True):
     function: str
-    globals: str = ""
     setup: str = ""
     """The statements that come before it."""
     arguments: dict[str, str]
     """The C++ of each argument, by the name of its parameter."""
-    rest: str = ""
-    """The statements that make the call and show its effect, where those are its own."""
 
     @property
     def code(self) -> str:
@@ -58,18 +55,26 @@ def arguments_of(function: str, code: str, start: int, end: int) -> dict[str, st
 
 
 def rows(names: list[str], place: str) -> list[dict[str, Any]]:
-    """What a family gets for these functions. The name of a file stands for all its calls."""
+    """What a family gets for these names. The name of a file stands for all its calls.
+
+    A function that has a call in several files is named as `file/function`.
+    """
     groups = _groups()
     found: list[dict[str, Any]] = []
-    known = {function: row for group in groups.values() for function, row in group.items()}
     for name in names:
-        plain = name.removesuffix(PER_THREAD)
+        file, _, function = name.rpartition("/")
+        plain = function.removesuffix(PER_THREAD)
+        homes = [key for key, group in groups.items() if plain in group and file in ("", key)]
         if name in groups:
             found += groups[name].values()
-        elif plain in known and name in snapshots.functions():
-            found.append(known[plain] | _parts(replace(known[plain]["call"], function=name)))
+        elif len(homes) == 1 and function in snapshots.functions():
+            row = groups[homes[0]][plain]
+            found.append(row | _parts(replace(row["call"], function=function)))
+        elif len(homes) > 1:
+            raise UserError(f"{place}: {name} has several calls", f"name one, as {homes[0]}/{name}")
         else:
-            raise UserError(f"{place}: no call {name!r:.60}", suggestion(name, [*known, *groups]))
+            known = [*groups, *(function for group in groups.values() for function in group)]
+            raise UserError(f"{place}: no call {name!r:.60}", suggestion(name, known))
     return found
 
 

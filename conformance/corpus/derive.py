@@ -62,7 +62,7 @@ def derive(
         id=f"{written.function}/{written.name}",
         file=str(file),
         area=known.area if (known := subject or device_name) else folder,
-        unit=_unit(written, file, own_unit or (has_kernels and not subject), has_kernels),
+        unit=_unit(written, file, has_kernels and (own_unit or not subject), has_kernels),
         helpers=tuple(used_helpers),
         calls=tuple(calls),
         has_kernels=has_kernels,

@@ -1,6 +1,5 @@
 """The rules that a case must meet before it may accuse anyone. One small function a rule."""
 
-import graphlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from functools import cache
 from conformance.api import snapshots
 from conformance.api.device import snapshots as device_snapshots
 from conformance.corpus import cpp, expectations
-from conformance.corpus.model import LAUNCH, Case, Corpus
+from conformance.corpus.model import LAUNCH, RELEASES, Case, Corpus
 from conformance.corpus.sources import NAMED_SOURCE
 from conformance.support.errors import suggestion
 
@@ -17,7 +16,6 @@ _VENDOR_MACRO = re.compile(
     r"__HIP_PLATFORM_\w+|__HIP_CPU_RT__|__CUDA\w*|__NVCC__|__AMDGCN\w*|__gfx\w+|__SPIRV\w*"
     r"|CUDA(RT)?_VERSION|__clang__|CHIP\w+|cuda[A-Z]\w+|cu[A-Z]\w+"
 )
-_RELEASE = re.compile(r"Destroy|Free|Release|Unload|Unmap|Unregister|Close|EndCapture")
 _CPP_ONLY = {
     "hipLaunchKernelEx",
     "hipOccupancyMaxPotentialBlockSizeVariableSMem",
@@ -155,15 +153,13 @@ def _circular_basic_cases(corpus: Corpus) -> Iterator[str]:
     for case in corpus.cases.values():
         if case.basic:
             leans_on[case.function] |= set(case.calls) - {case.function} - _cleaning_up(case)
-    try:
-        graphlib.TopologicalSorter(leans_on).prepare()
-    except graphlib.CycleError as error:
-        circle = error.args[1]
-        first = next(c for c in corpus.cases.values() if c.basic and c.function == circle[0])
-        yield f"{first.place.of()}: basic cases lean on each other: {' <- '.join(circle)}"
+    for case in (case for case in corpus.cases.values() if case.basic):
+        for other in sorted(leans_on[case.function].intersection(case.calls)):
+            if case.function in leans_on.get(other, ()) and case.function < other:
+                yield f"{case.place.of()}: basic cases lean on each other: {case.function}, {other}"
 
 
 def _cleaning_up(case: Case) -> set[str]:
     """A release after the last observation cannot spoil it, so the case does not lean on it."""
     earlier = cpp.names(case.code.rpartition("OBSERVE(")[0])
-    return {name for name in case.calls if _RELEASE.search(name) and name not in earlier}
+    return {name for name in case.calls if RELEASES.search(name) and name not in earlier}

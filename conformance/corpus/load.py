@@ -18,6 +18,7 @@ from conformance.corpus.model import SETUP, USERS_PREFIX, Case, Corpus, Helper
 from conformance.corpus.presence import presence_cases
 from conformance.corpus.revisions import PROBE, REVISIONS_FILE, Piece, Revisions, read_revisions
 from conformance.corpus.sweeps.answers import ANSWERS_FILE, shipped_answers
+from conformance.corpus.sweeps.controls import controls
 from conformance.corpus.sweeps.generate import sweeps
 from conformance.records.listing import Listing, ids_digest
 from conformance.records.model import PRESENCE_REVISION, Suite, presence_id
@@ -104,13 +105,26 @@ def _shipped(case_files: _CaseFiles) -> Corpus:
     read = {
         path: list(with_departures(own, departures)) for path, own in _in_smaller_units(written)
     }
-    read[ANSWERS_FILE] = list(sweeps(chain(*read.values()), shipped_answers(), names))
+    read |= _generated(list(chain(*read.values())), names)
     read[RULES_FILE] = list(presence_cases(names))
     shown_as = PurePosixPath(SETUP, SETUP)
     checks = _read({_SETUP_FILE: (str(shown_as), "")}, names)[_SETUP_FILE]
     asked = [derive(c.question, shown_as, False, names) for c in capabilities.every().values()]
     setup = {case.id: case for case in [*checks, *asked]}
     return _corpus({}, read, helpers, setup, read_revisions())
+
+
+def _generated(written: list[Case], names: dict[str, frozenset[str]]) -> dict[Path, list[Case]]:
+    # Imported here, because a warm run has no need of Jinja.
+    from conformance.corpus.sweeps import rules
+
+    answers = shipped_answers()
+    found = sorted(controls(written, answers.controls).items())
+    ruled = {Path(name): list(rules.ruled(one, answers, names)) for name, one in found}
+    return {
+        ANSWERS_FILE: [case for _, one in found for case in sweeps(one, answers, names)],
+        rules.RULES_FILE: [case for _, own in _in_smaller_units(ruled) for case in own],
+    }
 
 
 def _extended(shipped: Corpus, case_files: _CaseFiles, own_helpers: list[Path]) -> Corpus:

@@ -1,5 +1,6 @@
 """A case as its author writes it, and as the rest of the harness sees it."""
 
+import re
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
@@ -19,6 +20,11 @@ SETUP = "setup"
 CONTROL = f"{SETUP}/computes"
 HALF_TRIAL = f"{SETUP}/halves"
 """A unit of its own, since a driver that refuses its kernel refuses all others with it."""
+
+SWEEP = "given"
+"""The first part of the name of each generated bad argument."""
+RELEASES = re.compile(r"Destroy|Free|Release|Unload|Unmap|Unregister|Close|EndCapture")
+"""Is in the names of the functions that end something's life."""
 
 USERS_PREFIX = "user-"
 """Keeps the files and units of a user's own cases apart from those that ship."""
@@ -121,7 +127,7 @@ class Case(Written, frozen=True, kw_only=True):
     size: int = 0
     """The lines of its code, with those of its helpers."""
     place: Place = Place()
-    control: str = ""
+    made_from: str = ""
     """For a generated case, the name of the written one that it starts from."""
     fingerprint: str = ""
     """Its revision, to which stored results are bound."""
@@ -129,6 +135,11 @@ class Case(Written, frozen=True, kw_only=True):
     """Of its very source, with that of its helpers and of the probe."""
     expectations: str = ""
     """The fingerprint of `expect` and `before`."""
+
+    @property
+    def control(self) -> str:
+        """For a generated bad argument, the case whose valid call follows it."""
+        return self.made_from if self.name.startswith(f"{SWEEP}/") else ""
 
     @property
     def runs_alone(self) -> bool:
@@ -142,8 +153,13 @@ class Case(Written, frozen=True, kw_only=True):
 
     @property
     def may_pass_by_luck(self) -> bool:
-        """Threads race, and a graph runs from stored parameters that may be stale or never set."""
-        return self.has_threads or any(call.startswith("hipGraphLaunch") for call in self.calls)
+        """Threads race, and a graph runs from stored parameters that may be stale or never set.
+
+        The case of a large size is too slow to repeat, and has a smaller twin that is repeated.
+        """
+        launches_a_graph = any(call.startswith("hipGraphLaunch") for call in self.calls)
+        is_large = self.conditions.get("size") in ("large", "huge")
+        return (self.has_threads or launches_a_graph) and not is_large
 
     @property
     def is_shipped(self) -> bool:

@@ -9,8 +9,7 @@ from conformance.api import snapshots
 from conformance.api.model import Parameter
 from conformance.api.parameters import plain_type
 from conformance.build.builder import Builder
-from conformance.corpus.model import Case
-from conformance.corpus.sweeps.generate import SWEEP
+from conformance.corpus.model import SWEEP, Case
 from conformance.probes.alterations import alterations
 from conformance.records.verdicts import Verdict
 from conformance.results.depth import Coverage, Depth, Tried
@@ -108,7 +107,7 @@ def _likeliest_first(cases: list[Case], is_stream: bool = False) -> list[Case]:
     Only a held stream shows its order. For any other parameter, the quickest cases come first.
     """
     families = defaultdict(list)
-    for case in (case for case in cases if not case.control):
+    for case in (case for case in cases if not case.made_from):
         families[case.name.partition("/")[0]].append(case)
     ranks = {
         case.id: (

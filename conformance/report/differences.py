@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from conformance.corpus.expectations import STATUS_NAME
-from conformance.corpus.sweeps.generate import SWEEP
+from conformance.corpus.model import SWEEP
 from conformance.records.model import Result
 from conformance.records.verdicts import Verdict
 from conformance.report.table import Column

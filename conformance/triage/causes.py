@@ -109,7 +109,7 @@ def _control_that_fails_alike(
     fault: Result, others: Sequence[Result], cases: Mapping[str, Case]
 ) -> Result | None:
     """A generated case repeats its control's valid call, and so any fault of that."""
-    control = f"{fault.function}/{cases[fault.id].control}" if fault.id in cases else ""
+    control = f"{fault.function}/{cases[fault.id].made_from}" if fault.id in cases else ""
     return next((r for r in others if (r.id, r.steady_got) == (control, fault.steady_got)), None)
 
 

@@ -1,1 +1,1 @@
-"""Cases that are generated from the signatures: one bad argument each, beside a valid call."""
+"""Cases that are generated around one valid call of each function: bad arguments, and rules."""

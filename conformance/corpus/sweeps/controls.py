@@ -1,14 +1,19 @@
-"""Finds each function's control: the written case whose valid call the sweeps start from."""
+"""Finds each function's control: the written case whose valid call generated cases start from."""
 
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from msgspec.structs import replace
 
 from conformance.api import snapshots
 from conformance.api.model import STATUS_TYPES
 from conformance.corpus import cpp
 from conformance.corpus.calls import Call, arguments_of
-from conformance.corpus.model import Case
+from conformance.corpus.derive import derive
+from conformance.corpus.model import Case, Place, Written
+from conformance.corpus.places import moved
 from conformance.corpus.sweeps.answers import SUCCESSES
 
 _BEFORE_THE_CALL = re.compile(
@@ -20,9 +25,26 @@ _LAMBDA = re.compile(r"\[[&=]?\]")
 
 @dataclass(frozen=True)
 class Control:
+    """A case, cut open at the first call of its function."""
+
     case: Case
     call: Call
-    """The case, cut open at the first call of its function, and without its observations."""
+    rest: str
+    """The statements after the call."""
+    keeps_status_in: str = ""
+    """The start of the declaration whose value the call is, if it is one."""
+    observes_status_as: str = ""
+
+    def derived(
+        self, written: Written, file: PurePosixPath, helpers: Mapping[str, frozenset[str]]
+    ) -> Case:
+        """For a case that is made from this one, and so has no lines of its own."""
+        case, place = derive(written, file, False, helpers), self.case.place
+        calls = {key: line for key, line in place.lines.items() if key in self.case.calls}
+        line = calls.get(case.function, place.line)
+        origins = moved(case.whole_code, self.case, f"{place.path}:{line}")
+        own_place = Place(place.path, line, calls, tuple(origins))
+        return replace(case, place=own_place, made_from=self.case.name)
 
 
 def controls(cases: Iterable[Case], chosen: Mapping[str, str]) -> dict[str, Control]:
@@ -64,26 +86,13 @@ def _cut_open(case: Case) -> Control | None:
     start = _BEFORE_THE_CALL.search(case.code, 0, name.start())
     end = _AFTER_THE_CALL.match(case.code, closing.end())
     arguments = arguments_of(case.function, case.code, opening.end(), closing.start())
-    if not start or not end or not arguments:
+    if not start or not end or arguments is None:
         return None
     if start[2] and case.expect[start[2]] not in SUCCESSES.values():
         return None
     before = case.code[: start.start(1)]
     if _LAMBDA.search(before) and not cpp.is_balanced(before):
         return None
-    code = case.code[name.start() : closing.end()]
-    is_kept = start[1].endswith("=")
-    statement = f"{start[1]} {code};" if is_kept else f"REQUIRE({code});"
-    call = Call(
-        function=case.function,
-        globals=_unobserved(case.globals),
-        setup=_unobserved(before),
-        arguments=arguments,
-        rest=statement + _unobserved(case.code[end.end() :]),
-    )
-    return Control(case, call)
-
-
-def _unobserved(code: str) -> str:
-    """The control's own case judges its effects. Its calls stay, since some of them clean up."""
-    return re.sub(r"\bOBSERVE\(\w+,\s*", "(void)(", code)
+    call = Call(function=case.function, setup=before, arguments=arguments)
+    kept_in = start[1] if start[1].endswith("=") else ""
+    return Control(case, call, case.code[end.end() :], kept_in, start[2] or "")

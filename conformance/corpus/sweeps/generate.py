@@ -1,44 +1,29 @@
 """Writes a case for each bad argument, by putting a bad call before a control's valid one."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
 from conformance.api import roles, snapshots
-from conformance.corpus.derive import derive
 from conformance.corpus.effects import LAST_ERROR_FUNCTIONS
-from conformance.corpus.model import Bounds, Case, Expectation, Place, Written
-from conformance.corpus.places import moved
-from conformance.corpus.sweeps.answers import REFUSED, STATUS, SUCCESSES, Answers
-from conformance.corpus.sweeps.controls import Control, controls
+from conformance.corpus.model import SWEEP, Bounds, Case, Expectation, Written
+from conformance.corpus.sweeps.answers import REFUSED, STATUS, SUCCESSES, Answers, measured_on
+from conformance.corpus.sweeps.controls import Control
 from conformance.corpus.sweeps.mistakes import Mistake, mistakes
 
-SWEEP = "given"
-"""The first part of each generated case's name."""
-
-_MEASURED = "ROCm and HIP over CUDA, as measured in the published runs"
-_STOOD_IN_FOR = "ROCm, as measured; stand-in: the plain call of HIP over CUDA, as measured"
 _UNSETTLED = "Generated from the signature. The references differ, or not both of them can run it"
 
 
 def sweeps(
-    written: Iterable[Case], answers: Answers, helpers: Mapping[str, frozenset[str]]
+    control: Control, answers: Answers, helpers: Mapping[str, frozenset[str]]
 ) -> Iterator[Case]:
-    for name, control in sorted(controls(written, answers.controls).items()):
-        function, place = snapshots.functions()[name], control.case.place
-        file = PurePosixPath(f"sweeps-{function.area.replace(' ', '-')}", name)
-        calls = {key: line for key, line in place.lines.items() if key in control.case.calls}
-        for mistake in mistakes(function, control.call.arguments):
-            case = derive(_case(control, mistake, answers), file, False, helpers)
-            line = calls.get(name, place.line)
-            origins = moved(case.whole_code, control.case, f"{place.path}:{line}")
-            yield replace(
-                case,
-                unit="sweeps-kernels" if case.has_kernels else case.unit,
-                place=Place(place.path, line, calls, tuple(origins)),
-                control=control.case.name,
-            )
+    function = snapshots.functions()[control.case.function]
+    file = PurePosixPath(f"sweeps-{function.area.replace(' ', '-')}", function.name)
+    for mistake in mistakes(function, control.call.arguments):
+        case = control.derived(_case(control, mistake, answers), file, helpers)
+        yield replace(case, unit="sweeps-kernels" if case.has_kernels else case.unit)
 
 
 def _case(control: Control, mistake: Mistake, answers: Answers) -> Written:
@@ -48,7 +33,6 @@ def _case(control: Control, mistake: Mistake, answers: Answers) -> Written:
     expected: Expectation = Bounds(other_than=success) if answer == REFUSED else answer
     outcome = {REFUSED: "is refused", success: "succeeds"}.get(answer, f"gives {answer}")
     must_refuse = answer not in ("", success)
-    source = _STOOD_IN_FOR if base.function.endswith(roles.PER_THREAD) else _MEASURED
     is_of_no_bytes = mistake.position == roles.roles(base.function).get("size")
     return Written(
         name=f"{SWEEP}/{mistake.name}",
@@ -57,9 +41,9 @@ def _case(control: Control, mistake: Mistake, answers: Answers) -> Written:
         if answer
         else f"What a call with {mistake.words} does",
         basis="consensus" if answer else "unspecified",
-        source=source if answer else _UNSETTLED,
+        source=measured_on(base.function) if answer else _UNSETTLED,
         code=_code(control, mistake, None if must_refuse else success),
-        globals=control.call.globals,
+        globals=_unobserved(base.globals),
         expect={STATUS: expected} if answer else {},
         since=base.since,
         headers=base.headers,
@@ -87,4 +71,11 @@ def _code(control: Control, mistake: Mistake, ends_on: str | None) -> str:
         lines = [f"OBSERVE({STATUS}, {bad_call});"]
     if not LAST_ERROR_FUNCTIONS.isdisjoint(control.case.calls):
         lines.append("(void)hipGetLastError();")
-    return control.call.setup + "\n".join([*lines, control.call.rest])
+    call, kept_in = control.call, control.keeps_status_in
+    lines.append(f"{kept_in} {call.code};" if kept_in else f"REQUIRE({call.code});")
+    return _unobserved(call.setup) + "\n".join(lines) + _unobserved(control.rest)
+
+
+def _unobserved(code: str) -> str:
+    """The control's own case judges its effects. Its calls stay, since some of them clean up."""
+    return re.sub(r"\bOBSERVE\(\w+,\s*", "(void)(", code)

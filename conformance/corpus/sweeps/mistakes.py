@@ -43,6 +43,12 @@ def mistakes(function: Function, valid: Mapping[str, str]) -> Iterator[Mistake]:
             yield Mistake(position, name, f"{kind}-{name}", words.format(name), argument)
 
 
+def is_handle(parameter: Parameter) -> bool:
+    """Whether it takes or gives a handle, or an address of data."""
+    kind = plain_type(parameter).rstrip("*")
+    return kind in {"void", "hipStream_t", *_INTEGERS_OVER_CUDA, *_handles()}
+
+
 def may_be_accepted(name: str) -> bool:
     """Programs pass null and zero on purpose. None relies on a value that means nothing."""
     return name.startswith(_MAY_BE_ACCEPTED)
