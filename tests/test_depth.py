@@ -7,7 +7,15 @@ from conformance.api import snapshots
 from conformance.api.owed import listed_reason
 from conformance.probes.alterations import alterations
 from conformance.records.model import Shim
-from conformance.results.depth import Depth, Tried, covered, joined, published_depths, read_depth
+from conformance.results.depth import (
+    Depth,
+    Reached,
+    Tried,
+    covered,
+    joined,
+    published_depths,
+    read_depth,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -47,6 +55,24 @@ def test_a_parameter_is_covered_only_if_a_case_notices_it(harness, case, noticed
     tried = read_depth(harness.folder / "d.json").parameters
     assert {one.parameter for one in tried if one.noticed_by} == noticed and len(tried) == 4
     assert ("hipMemsetAsync(stream)" in finished.stdout) == ("stream" not in noticed)
+
+
+def test_a_size_is_covered_only_once_it_has_been_given_each_hard_value(harness, corpus):
+    odd = DEEP.replace("(8", "(99").replace(" 8,", " 99,")
+    own = [harness.cases("hipMemsetAsync", SHALLOW, odd), "--case=hipMemsetAsync/own"]
+    finished = harness.command("sabotage", "--arguments", "--shim=builtin", *own, "--out=d.json")
+    lacking = "one, past-64-kib, past-64-mib, past-32-bits"
+    assert f"never given: hipMemsetAsync(sizeBytes): {lacking}\n" in finished.stdout
+    case = corpus.cases["hipMemset/sets-bytes"]
+    tried = (Tried("hipMemset", "sizeBytes", case.id, case.fingerprint),)
+
+    def is_covered(*measured):
+        values = tuple(Reached("hipMemset", "sizeBytes", tuple(k.split())) for k in measured)
+        depth = Depth(shim=Shim("test"), parameters=tried, values=values)
+        return covered([depth], corpus)["hipMemset"]["sizeBytes"]
+
+    assert not is_covered("odd past-a-warp")
+    assert is_covered("odd past-a-warp", lacking.replace(",", ""))
 
 
 def test_only_a_real_shim_and_an_unchanged_case_cover(harness, corpus):

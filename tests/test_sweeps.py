@@ -8,9 +8,11 @@ from msgspec.structs import replace
 from conformance.api import snapshots
 from conformance.corpus.derive import derive
 from conformance.corpus.model import Bounds, Written
-from conformance.corpus.sweeps.answers import Answers, agreed
+from conformance.corpus.sweeps.answers import Answers
+from conformance.corpus.sweeps.controls import controls
 from conformance.corpus.sweeps.generate import sweeps
 from conformance.corpus.sweeps.mistakes import mistakes
+from conformance.corpus.sweeps.settling import agreed
 from conformance.records.model import Attempt
 from conformance.records.verdicts import Verdict
 from tests.harness import published, result
@@ -26,8 +28,9 @@ def generated(code=FILL, answers=None, more=()):
         return derive(written, PurePosixPath("memory/hipMemset.toml"), False, {})
 
     written = [case("fills", code), *(case(name, code) for name, code in more)]
-    found = sweeps(written, Answers(1, {"hipMemset": answers or {}}), {})
-    return {case.name: case for case in found}
+    known = Answers(1, {"hipMemset": answers or {}})
+    found = controls(written, known.controls).values()
+    return {case.name: case for control in found for case in sweeps(control, known, {})}
 
 
 @pytest.mark.parametrize(

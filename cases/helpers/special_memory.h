@@ -105,13 +105,16 @@ class SplitBuffer : public CopiedBuffer {
   AdjacentMappings halves_;
 };
 
-struct VariableRoom {
-  alignas(256) unsigned char halves[2][640 << 10];
+struct alignas(256) VariableHalf {
+  unsigned char bytes[640 << 10];
 };
+
+// An array, since only that turns into the address which a graph's calls take.
+using VariableRoom = VariableHalf[2];
 
 __device__ VariableRoom variable_room = {};
 
-__global__ void use_variable_room(int index) { variable_room.halves[0][index] = 0; }
+__global__ void use_variable_room(int index) { variable_room[0].bytes[index] = 0; }
 
 // A part of a device variable. Two can live at once.
 class VariableBuffer : public CopiedBuffer {
@@ -120,16 +123,16 @@ class VariableBuffer : public CopiedBuffer {
     static unsigned made = 0;
     // A compiler may drop a variable that no kernel uses.
     if (made == 0) hipLaunchKernelGGL(use_variable_room, dim3(1), dim3(1), 0, nullptr, 0);
-    adopt(room()->halves[made++ % 2]);
+    adopt(halves()[made++ % 2].bytes);
   }
 
-  static size_t offset_of(const unsigned char* address) { return address - room()->halves[0]; }
+  static size_t offset_of(const unsigned char* address) { return address - halves()->bytes; }
 
  private:
-  static VariableRoom* room() {
+  static VariableHalf* halves() {
     void* address = nullptr;
     REQUIRE(hipGetSymbolAddress(&address, HIP_SYMBOL(variable_room)));
-    return static_cast<VariableRoom*>(address);
+    return static_cast<VariableHalf*>(address);
   }
 };
 

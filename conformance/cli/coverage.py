@@ -51,10 +51,10 @@ def command(given: Namespace) -> None:
     )
     print(f"{len({case.function for case in every} - api.keys() - names.keys())} other subjects")
     depths = published_depths()
-    noticed = covered(depths, corpus)
-    groups = {"pass on a reference": set(noticed), "the workloads use": used & noticed.keys()}
+    marked = covered(depths, corpus)
+    groups = {"pass on a reference": set(marked), "the workloads use": used & marked.keys()}
     for which, group in groups.items():
-        marks = [is_noticed for name in group for is_noticed in noticed[name].values()]
+        marks = [is_covered for name in group for is_covered in marked[name].values()]
         print(
             f"{len(group)} functions that {which}: {sum(marks)} of {len(marks)} parameters covered"
         )

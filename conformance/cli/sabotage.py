@@ -9,7 +9,14 @@ from conformance.mutation.arguments import measure
 from conformance.mutation.calls import sabotage
 from conformance.mutation.planted import Planted, plant
 from conformance.records.labels import described
-from conformance.results.depth import covered, joined, published_depths, read_depth, write_depth
+from conformance.results.depth import (
+    joined,
+    missing_values,
+    noticed,
+    published_depths,
+    read_depth,
+    write_depth,
+)
 from conformance.run import selection
 from conformance.run.flags import (
     OF_A_SESSION,
@@ -37,7 +44,7 @@ FLAGS: Flags = {
     ),
     "--arguments": switch("alter one argument at a time instead"),
     "--out": value("FILE", "write what --arguments measured", Path),
-    "--uncovered": switch("alter only what no published measurement covers, and add it to --out"),
+    "--uncovered": switch("alter only what no published measurement noticed, and add it to --out"),
     "--planted": switch("plant a wrong result in each device name instead"),
 }
 
@@ -73,12 +80,18 @@ def _of_arguments(
     earlier = read_depth(out) if only_uncovered and out and out.exists() else None
     if earlier and earlier.shim != session.station.machine.shim:
         raise UserError(f"{out} was measured on another shim or device", "give another --out")
-    known = covered(published_depths(), session.corpus) if only_uncovered else {}
+    known = noticed(published_depths(), session.corpus) if only_uncovered else {}
     depth = measure(session, ids, known, progress)
-    if not depth.parameters:
+    if not (depth.parameters or depth.values):
         raise UserError(_NOTHING_PASSES)
     if out:
         write_depth(joined(earlier, depth) if earlier else depth, out)
+    lacking = missing_values([depth])
+    for (function, parameter), kinds in ((key, kinds) for key, kinds in lacking.items() if kinds):
+        print(f"never given: {function}({parameter}): {', '.join(kinds)}")
+    if lacking:
+        complete = sum(not kinds for kinds in lacking.values())
+        print(f"every hard value is given to {complete} of {counted(len(lacking), 'size')}")
     caught = {f"{t.function}({t.parameter}): {t.how}": bool(t.noticed_by) for t in depth.parameters}
     return _tally("an altered argument", "parameter", caught)
 

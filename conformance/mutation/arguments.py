@@ -10,6 +10,7 @@ from conformance.api.model import Parameter
 from conformance.api.parameters import plain_type
 from conformance.build.builder import Builder
 from conformance.corpus.model import SWEEP, Case
+from conformance.mutation.values import reached
 from conformance.probes.alterations import alterations
 from conformance.records.verdicts import Verdict
 from conformance.results.depth import Coverage, Depth, Tried
@@ -40,12 +41,13 @@ def measure(
     runner = Runner(session.corpus, session.programs.altering(), session.station)
     pool = ThreadPoolExecutor(session.station.options.processes)
     try:
+        values = reached(runner, list(chain(*by_function.values())), progress)
         tried = pool.map(
             lambda name: _Trials(runner, by_function[name]).of_all_but(known.get(name, {})),
             by_function,
         )
         parameters = tuple(chain(*progress.over(tried, by_function, "functions")))
-        return Depth(shim=session.station.machine.shim, parameters=parameters)
+        return Depth(shim=session.station.machine.shim, parameters=parameters, values=values)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         runner.close()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from conformance.api import snapshots
+from conformance.api.hard_values import TESTS, hard_values
 from conformance.api.model import Function, Parameter
 from conformance.api.parameters import is_address, is_size, plain_type
 
@@ -22,6 +23,15 @@ def alterations(function: Function) -> list[Alteration]:
         Alteration(position, words, code)
         for position, parameter in enumerate(function.parameters)
         for words, code in _ways(parameter)
+    ]
+
+
+def value_tests(function: Function) -> list[tuple[int, str, str]]:
+    """For each hard value: its position, `parameter:kind`, and the C++ that tells it."""
+    return [
+        (position, f"{parameter.name}:{kind}", TESTS[kind])
+        for position, parameter in enumerate(function.parameters)
+        for kind in hard_values(parameter)
     ]
 
 

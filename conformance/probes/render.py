@@ -10,7 +10,7 @@ from conformance.api import snapshots
 from conformance.api.model import RTC_HEADER, Function
 from conformance.corpus.effects import LAST_ERROR_FUNCTIONS
 from conformance.corpus.model import Case, Helper
-from conformance.probes.alterations import alterations
+from conformance.probes.alterations import alterations, value_tests
 from conformance.probes.announce import announced
 from conformance.probes.comparisons import helper_with_values, with_values
 from conformance.probes.planting import with_wrong_result
@@ -34,6 +34,7 @@ def unit(
     """
     if plants:
         cases = [replace(case, globals=with_wrong_result(case)) for case in cases]
+    api = snapshots.functions()
     headers = sorted({header for case in cases for header in case.headers})
     return _render(
         "unit.cpp.j2",
@@ -45,7 +46,7 @@ def unit(
         can_clear_errors=can_clear_errors,
         can_peek=can_peek,
         last_error_functions=LAST_ERROR_FUNCTIONS,
-        wrappers=[(f.name, f, alterations(snapshots.functions()[f.name])) for f in altered],
+        wrappers=[(f.name, f, alterations(api[f.name]), value_tests(api[f.name])) for f in altered],
         announced=partial(announced, altered={function.name for function in altered}),
     )
 

@@ -7,6 +7,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from conformance.api import snapshots
+from conformance.api.hard_values import hard_values
 from conformance.api.owed import listed_reason
 from conformance.corpus.model import Corpus
 from conformance.records.model import Shim
@@ -30,13 +32,45 @@ class Tried(Struct, frozen=True, omit_defaults=True):
     """The alteration that it noticed, or why none was."""
 
 
+class Reached(Struct, frozen=True):
+    function: str
+    parameter: str
+    kinds: tuple[str, ...]
+    """The kinds of hard value that a passing case gave it."""
+
+
 class Depth(Struct, frozen=True, kw_only=True):
     format: int = DEPTH_FORMAT
     shim: Shim
     parameters: tuple[Tried, ...]
+    values: tuple[Reached, ...] = ()
 
 
-def covered(depths: Iterable[Depth], corpus: Corpus) -> Coverage:
+def covered(depths: Sequence[Depth], corpus: Corpus) -> Coverage:
+    """Whether a case notices each parameter, and the cases give it all its hard values."""
+    lacking = missing_values(depth for depth in depths if not depth.shim.model)
+    return {
+        function: {name: is_so and not lacking.get((function, name)) for name, is_so in own.items()}
+        for function, own in noticed(depths, corpus).items()
+    }
+
+
+def missing_values(depths: Iterable[Depth]) -> dict[tuple[str, str], list[str]]:
+    """For each function and parameter that was measured, the hard values that it never got."""
+    given: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for one in (one for depth in depths for one in depth.values):
+        given[one.function, one.parameter].update(one.kinds)
+    return {
+        (function.name, one.name): [
+            k for k in hard_values(one) if k not in given[function.name, one.name]
+        ]
+        for function in snapshots.functions().values()
+        for one in function.parameters
+        if (function.name, one.name) in given
+    }
+
+
+def noticed(depths: Iterable[Depth], corpus: Corpus) -> Coverage:
     """For each function that was measured, whether a case notices each parameter on any shim.
 
     A case that has changed since counts no longer.
@@ -51,24 +85,29 @@ def covered(depths: Iterable[Depth], corpus: Corpus) -> Coverage:
 
 
 def uncovered(depths: Sequence[Depth], corpus: Corpus) -> list[str]:
-    """Each parameter that no case notices, with the reason."""
+    """Each parameter that no case notices, with the reason, and each that lacks a hard value."""
     tried = (tried for depth in depths for tried in depth.parameters if not tried.noticed_by)
     why = {f"{one.function}({one.parameter})": one.how for one in tried}
     return [
         f"{name}: {listed_reason('uncovered', name) or why.get(name, 'its case has changed since')}"
         for name in (
             f"{function}({parameter})"
-            for function, own in sorted(covered(depths, corpus).items())
+            for function, own in sorted(noticed(depths, corpus).items())
             for parameter, is_noticed in own.items()
             if not is_noticed
         )
+    ] + [
+        f"{function}({parameter}): never gets {', '.join(kinds)}"
+        for (function, parameter), kinds in sorted(missing_values(depths).items())
+        if kinds
     ]
 
 
 def joined(earlier: Depth, later: Depth) -> Depth:
     """A parameter that was measured again has its later result."""
     tried = {(one.function, one.parameter): one for one in (*earlier.parameters, *later.parameters)}
-    return Depth(shim=later.shim, parameters=tuple(tried.values()))
+    values = {(one.function, one.parameter): one for one in (*earlier.values, *later.values)}
+    return Depth(shim=later.shim, parameters=tuple(tried.values()), values=tuple(values.values()))
 
 
 def published_depths() -> list[Depth]:

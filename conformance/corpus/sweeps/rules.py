@@ -111,7 +111,8 @@ def _parts(control: Control, answers: Answers) -> dict[str, Any]:
         # A refusal may clear its outputs, and a handle that was released is gone.
         "can_be_refused_afterwards": not has_output and not RELEASES.search(base.function),
         "has_a_handle": any(map(is_handle, function.parameters)),
-        "runs_alone": base.runs_alone,
+        # Two uses at once would share the process's settings, or the case's own variables.
+        "can_be_nested": not base.runs_alone and (base.has_kernels or not base.globals),
         "uses_the_threads_own_stream": base.function.endswith(PER_THREAD)
         or "hipStreamPerThread" in base.code,
     }
