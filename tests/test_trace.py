@@ -172,13 +172,34 @@ def test_a_plugin_that_is_linked_to_hip_is_followed(harness, build):
     assert profile(harness).required == ("hipInit",)
 
 
-def test_what_it_cannot_see_gives_no_profile(harness, build, root):
-    opened = f'dlopen("{root}/lib/libhip_builtin.so", RTLD_NOW)'
-    program = build(f'return ((int (*)(int))dlsym({opened}, "hipInit"))(0);', linked=False)
-    for command in (program, "true"):
-        finished = trace(harness, command)
-        assert finished.status == 0 and "no call of HIP was seen" in finished.stderr
+def test_a_program_without_hip_gives_no_profile(harness):
+    finished = trace(harness, "true")
+    assert finished.status == 0 and "no call of HIP was seen" in finished.stderr
     assert not (harness.folder / "p.toml").exists()
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_function_that_is_found_with_dlsym_is_traced(harness, build, root, linked):
+    opened = f'dlopen("{root}/lib/libhip_builtin.so", RTLD_NOW)'
+    body = f'((int (*)(int))dlsym({opened}, "hipInit"))(0); {"hipFree(0);" * linked}'
+    assert trace(harness, build(body, linked=linked)).text == ""
+    assert "hipInit" in profile(harness).required
+
+
+def test_a_function_that_the_shim_lacks_stays_null(harness, build):
+    weak = 'extern "C" __attribute__((weak)) int hipGraphUpload(); int main()'
+    body = """hipInit(0);
+        printf("%d %d ", !!hipGraphUpload, !!dlsym(RTLD_DEFAULT, "hipGraphUpload"));
+        printf("%d", dlsym(RTLD_DEFAULT, "hipInit") == (void*)hipInit);"""
+    assert trace(harness, build(body, head=weak)).stdout == "0 0 1"
+
+
+def test_calls_through_an_address_that_hip_gave_are_said_to_be_missing(harness, build):
+    giver = 'extern "C" int hipGetProcAddress()'
+    build("return 0;", "-shared", "-fPIC", name="more.so", linked=False, head=giver)
+    program = build("hipGetProcAddress();", "./more.so", head=f"{giver}; int main()")
+    assert "hipGetProcAddress gave are missing" in trace(harness, program).stderr
+    assert profile(harness).unresolved
 
 
 def test_bad_input_is_refused_before_the_program_runs(harness):

@@ -23,8 +23,8 @@ parse = ArgumentParser.parse_args
 
 _NOTHING_SEEN = (
     "no call of HIP was seen, so nothing was written to {out}. A trace needs HIP as a shared"
-    " library that the program is linked to. It cannot see HIP over CUDA or HIP-CPU, which are"
-    " headers, nor functions that are found with dlopen and dlsym. Give `check` the source instead"
+    " library. It cannot see HIP over CUDA or HIP-CPU, which are headers."
+    " Give `check` the source instead"
 )
 
 FLAGS: Flags = {

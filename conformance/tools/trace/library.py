@@ -1,7 +1,8 @@
-"""Builds the library that is preloaded, from the newest API snapshot."""
+"""Builds the library that is preloaded, from the newest API snapshot, and the loader's auditor."""
 
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from typing import NamedTuple
 
 from conformance.api import roles, snapshots
 from conformance.api.declarations import declarations
@@ -10,13 +11,12 @@ from conformance.corpus.conditions import memory_makers
 from conformance.corpus.model import LAUNCH
 from conformance.support import processes
 from conformance.support.cache import Cache, digest, file_digest
-from conformance.support.data_files import PACKAGE, SHIMS, SNAPSHOTS, TABLES
+from conformance.support.data_files import PACKAGE, SNAPSHOTS, TABLES
 from conformance.support.errors import UserError
-from conformance.toolchain.definition import read_definition, shipped_names
 from conformance.toolchain.locate import host_compiler
 
 _HERE = Path(__file__).parent
-_NAME = "libhip_conformance_trace.so"
+_WRAPPERS, _AUDITOR = "libhip_conformance_trace.so", "libhip_conformance_audit.so"
 _FLAGS = [
     "-std=gnu11",
     "-O1",
@@ -33,7 +33,6 @@ _SHAPERS = [
     (PACKAGE, "api/*.py"),
     (SNAPSHOTS, "*.json"),
     (TABLES, "conditions.toml"),
-    (SHIMS, "*.toml"),
 ]
 _IF_MISSING = {"hipError_t": "hipErrorNotSupported", "hiprtcResult": "HIPRTC_ERROR_INTERNAL_ERROR"}
 
@@ -47,23 +46,34 @@ class _Wrapper:
     bytes_per_unit: int
 
 
-def library(cache: Cache) -> Path:
-    compiler = host_compiler("c")
-    sources = sorted((_HERE / "sources").iterdir())
+class Libraries(NamedTuple):
+    wrappers: Path
+    auditor: Path
+
+
+def libraries(cache: Cache) -> Libraries:
+    compiler, sources = host_compiler("c"), _HERE / "sources"
+    # The auditor makes the pages of the wrappers' symbols writable, so no code may share them.
+    own = ["wrappers.c", sources / "recorder.c", sources / "conditions.c", "-Wl,-z,separate-code"]
+    inputs = {
+        _WRAPPERS: [*own, "-ldl"],
+        _AUDITOR: [sources / "auditor.c", f'-DWRAPPERS="{_WRAPPERS}"'],
+    }
 
     def build(folder: Path) -> None:
         (folder / "wrappers.c").write_text(_wrappers_source(), "utf-8")
-        inputs = ["wrappers.c", *(str(path) for path in sources if path.suffix == ".c")]
-        command = [*compiler, *_FLAGS, f"-I{_HERE / 'sources'}", *inputs, "-o", _NAME, "-ldl"]
-        if (done := processes.run(command, cwd=folder)).status != 0:
-            raise UserError(
-                f"{compiler[0]} cannot build the tracing library",
-                "set CC to a C11 compiler, and check that the cache's disk has space",
-                done.output[-2000:],
-            )
+        for name, words in inputs.items():
+            command = [*compiler, *_FLAGS, f"-I{sources}", *map(str, words), "-o", name]
+            if (done := processes.run(command, cwd=folder)).status != 0:
+                raise UserError(
+                    f"{compiler[0]} cannot build the tracing library",
+                    "set CC to a C11 compiler, and check that the cache's disk has space",
+                    done.output[-2000:],
+                )
 
     shapers = sorted(path for folder, pattern in _SHAPERS for path in folder.glob(pattern))
-    return cache.entry(digest("trace", compiler, [*map(file_digest, shapers)]), build) / _NAME
+    built = cache.entry(digest("trace", compiler, [*map(file_digest, shapers)]), build)
+    return Libraries(built / _WRAPPERS, built / _AUDITOR)
 
 
 def _wrappers_source() -> str:
@@ -86,14 +96,8 @@ def _wrappers_source() -> str:
     return template.render(
         types=declarations(api),
         wrappers=wrappers,
-        libraries=_hip_libraries(),
         made=memory_makers(),
         status_types=STATUS_TYPES,
         missing=_IF_MISSING,
         launch=LAUNCH,
     )
-
-
-def _hip_libraries() -> list[str]:
-    paths = (path for name in shipped_names() for path in read_definition(name)[0].library)
-    return sorted({PurePosixPath(path).name for path in paths if path.endswith(".so")})

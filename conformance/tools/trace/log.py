@@ -10,10 +10,8 @@ from conformance.corpus.effects import LAST_ERROR_FUNCTIONS
 from conformance.corpus.model import LAUNCH
 from conformance.profiles.usage import Site, Usage, Way
 
-_NOTES = {
-    "full": "a process made more kinds of call than the trace keeps, so some are missing",
-    "opened": "a process loaded HIP with dlopen, and calls that it found with dlsym are missing",
-}
+_FULL = "a process made more kinds of call than the trace keeps, so some are missing"
+_LOOKUPS = {"hipGetProcAddress", "hipGetDriverEntryPoint"}
 # These give addresses whose extent is not followed, and which would pass for the host's.
 _UNFOLLOWED = {
     "hipGetSymbolAddress", "hipModuleGetGlobal", "hipLibraryGetGlobal", "hipLibraryGetManaged",
@@ -37,8 +35,10 @@ def usage_in(folder: Path, has_survived: bool) -> Usage:
             usage.add(constant, "constant", _NO_SITE)
         if int(status) and has_survived and name not in LAST_ERROR_FUNCTIONS:
             usage.uses[name].errors.add(_status_name(function, int(status)))
-    for note in (words[1] for words in lines if words[0] == "note"):
-        usage.cannot_resolve(_NO_SITE, _NOTES[note])
+    if ["note", "full"] in lines:
+        usage.cannot_resolve(_NO_SITE, _FULL)
+    for name in sorted(_LOOKUPS & usage.uses.keys()):
+        usage.cannot_resolve(_NO_SITE, f"calls through what {name} gave are missing")
     return usage
 
 

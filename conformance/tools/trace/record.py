@@ -11,7 +11,7 @@ from conformance.profiles.usage import Usage
 from conformance.support import processes
 from conformance.support.cache import Cache
 from conformance.support.errors import UserError
-from conformance.tools.trace.library import library
+from conformance.tools.trace.library import libraries
 from conformance.tools.trace.log import usage_in
 
 _FOLDER_VARIABLE = "HIP_CONFORMANCE_TRACE"
@@ -22,7 +22,7 @@ def traced(command: Sequence[str], beside: Path, cache: Cache) -> tuple[int, Usa
     where the ranks on other machines can write too."""
     if not shutil.which(command[0]):
         raise UserError(f"{command[0]}: no such program", "give one after --, with its path")
-    preloaded = str(library(cache))
+    preloaded, auditor = map(str, libraries(cache))
     if re.search(r"[\s:]", preloaded):
         raise UserError(
             f"the loader cannot preload from {cache.folder}, which has a space or a colon",
@@ -34,6 +34,7 @@ def traced(command: Sequence[str], beside: Path, cache: Cache) -> tuple[int, Usa
         env = {
             _FOLDER_VARIABLE: folder,
             "LD_PRELOAD": _added("LD_PRELOAD", preloaded),
+            "LD_AUDIT": _added("LD_AUDIT", auditor),
             # AddressSanitizer would otherwise end a program in which it is not the first library.
             "ASAN_OPTIONS": _added("ASAN_OPTIONS", "verify_asan_link_order=0"),
         }

@@ -15,20 +15,10 @@
 
 enum { SLOTS = 1 << 16, MOST_PROBES = 64, LINE_BYTES = 1024 };
 
-extern const char* const hip_libraries[];
-
 __thread bool is_launch_configured;
 static __thread int depth;
 static _Atomic uint64_t seen[SLOTS];
 static char log_path[PATH_MAX];
-static bool had_hip_at_start;
-
-static int is_hip(struct dl_phdr_info* object, size_t size, void* data) {
-  for (const char* const* name = hip_libraries; *name; ++name) {
-    if (strstr(object->dlpi_name, *name)) return 1;
-  }
-  return 0;
-}
 
 // Each machine has a file of its own, since appending is not atomic across a network.
 static void find_log(void) {
@@ -140,11 +130,4 @@ void* real_function(const char* symbol, void** kept) {
   return found;
 }
 
-__attribute__((constructor)) static void start(void) {
-  find_log();
-  had_hip_at_start = dl_iterate_phdr(is_hip, NULL);
-}
-
-__attribute__((destructor)) static void finish(void) {
-  if (!had_hip_at_start && dl_iterate_phdr(is_hip, NULL)) write_line("note opened\n");
-}
+__attribute__((constructor)) static void start(void) { find_log(); }
