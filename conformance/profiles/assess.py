@@ -46,7 +46,14 @@ def assess(
     findings = [finding for finding in findings if finding.outlook is not Outlook.CLEAR]
     if invalid_calls:
         findings += (replace(finding, outlook=Outlook.AT_RISK) for finding in invalid)
-    findings = _one_of_each(sorted(findings, key=_rank))
+    # What the compiler said is certain, so it comes first, and stands for what a run says of it.
+    certain = [
+        Finding(Outlook.BLOCKED, o.subject, "", o.what, tuple(sites))
+        for o, sites in usage.obstacles.items()
+    ]
+    explained = {finding.subject for finding in certain}
+    others = (finding for finding in findings if finding.subject not in explained)
+    findings = certain + _one_of_each(sorted(others, key=lambda one: _rank(one, usage)))
     outlook = findings[0].outlook if findings else Outlook.CLEAR
     blocking = {finding.subject for finding in findings if finding.is_blocking}
     notes = [note for note in harmless.values() if note.subject not in blocking]
@@ -79,8 +86,11 @@ def _missing_constants(usage: Usage, found: Evidence) -> Iterator[Finding]:
             yield finding_at([(c, []) for c in calls], result.missing_name, result.id, what, use)
 
 
-def _rank(finding: Finding) -> tuple[int, bool, str]:
-    return list(Outlook).index(finding.outlook), not finding.named_code, finding.subject
+def _rank(finding: Finding, usage: Usage) -> tuple[int, bool, int, int, str]:
+    """A risk is likelier the less is open about it, and the more the project uses its subject."""
+    uses = usage.uses[finding.subject].count if finding.subject in usage.uses else 0
+    outlook = list(Outlook).index(finding.outlook)
+    return outlook, not finding.named_code, finding.open_questions, -uses, finding.subject
 
 
 def _one_of_each(findings: list[Finding]) -> list[Finding]:

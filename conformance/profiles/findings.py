@@ -28,6 +28,8 @@ class Finding:
     further_cases: int = 0
     only_if: str = ""
     """What could not be settled."""
+    open_questions: int = 0
+    """How many things that names."""
 
     @property
     def is_blocking(self) -> bool:

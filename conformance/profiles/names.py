@@ -4,6 +4,7 @@ import re
 from functools import cache, lru_cache
 
 from conformance.api import snapshots
+from conformance.api.model import parse_version
 from conformance.corpus.model import LAUNCH
 from conformance.profiles.usage import Kind
 
@@ -31,3 +32,13 @@ def constants() -> frozenset[str]:
     for api in snapshots.every():
         found.update(api.constants, *(type_.values for type_ in api.types))
     return frozenset(found - {"hipDeviceProp_t"})
+
+
+@cache
+def removed_fields() -> dict[str, int]:
+    """Those of the device's properties, each with the last major version of HIP that had it."""
+    found: dict[str, int] = {}
+    for api in snapshots.every():
+        properties = next(one for one in api.types if one.name.startswith("hipDeviceProp_t"))
+        found |= {field.name: parse_version(api.version)[0] for field in properties.fields}
+    return {name: last for name, last in found.items() if name not in snapshots.newest().names()}

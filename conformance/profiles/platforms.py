@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from conformance.api.model import parse_version
 from conformance.corpus import capabilities
-from conformance.profiles import constructs, guards
+from conformance.profiles import constructs, guards, names
 from conformance.profiles.evidence import Evidence
 from conformance.profiles.findings import Finding, Outlook
 from conformance.profiles.subjects import Call, compiled_calls, finding_at
@@ -55,6 +56,8 @@ def platform_findings(usage: Usage, found: Evidence) -> Iterator[Finding]:
             yield from _dead_end(name, use, found)
         elif name in _HABITS:
             yield from _habit(name, use, found)
+        elif name.startswith(constructs.FIELD):
+            yield from _removed_field(name, use, found)
         elif name.startswith(constructs.WARP_SIZE):
             yield from _fixed_warp_size(name, usage, found)
         elif name == constructs.DOUBLES_IN_KERNELS and "doubles" in found.run.shim.lacking:
@@ -80,6 +83,15 @@ def _vendor_code(name: str, use: Use, found: Evidence) -> Iterator[Finding]:
             "the shim compiles kernels for another target" if is_refused else "it is not portable"
         )
         yield finding_at(calls, name, "", what, use)
+
+
+def _removed_field(name: str, use: Use, found: Evidence) -> Iterator[Finding]:
+    field = name.removeprefix(constructs.FIELD).strip()
+    last = names.removed_fields().get(field)
+    calls = [(call, list[str]()) for call in compiled_calls(use, found)]
+    if calls and last and parse_version(found.run.shim.hip_version) >= (last + 1,):
+        what = f"hipDeviceProp_t has no such field after HIP {last}"
+        yield finding_at(calls, field, "", what, use)
 
 
 def _habit(name: str, use: Use, found: Evidence) -> Iterator[Finding]:

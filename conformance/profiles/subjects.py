@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from conformance.corpus import capabilities
+from conformance.api.device.model import is_device_area
+from conformance.corpus import capabilities, cpp
 from conformance.corpus.conditions import RELIANCE, TYPE
 from conformance.profiles import evidence, guards
 from conformance.profiles.evidence import Evidence
@@ -13,6 +14,13 @@ from conformance.profiles.usage import MOST_SITES, Site, Usage, Use
 from conformance.records.model import Result
 from conformance.records.verdicts import ABSENT, Verdict
 from conformance.records.wording import in_words
+from conformance.results.attribution import Elsewhere
+
+_HINTS = (
+    "hip*SetCacheConfig", "hip*SetSharedMemConfig", "hipFuncSetAttribute", "hipSetDeviceFlags",
+    "hipMemAdvise*", "hipMemPrefetch*", "hipStreamAttachMemAsync", "hipGraphUpload", "hipProfiler*",
+    "hipMemPoolTrimTo", "hipDeviceGraphMemTrim", "hipDeviceSetLimit",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -44,8 +52,10 @@ def finding_at(
     chosen = (call for call, questions in asked if fewest or not questions)
     sites = sorted({s for call in chosen for s in call.sites}, key=lambda s: (s.file, s.line))
     outlook = Outlook.AT_RISK if fewest else Outlook.BLOCKED
-    only_if = " and ".join(dict.fromkeys(fewest))
-    return Finding(outlook, subject, case, what, tuple(sites[:MOST_SITES]), only_if=only_if)
+    found = Finding(outlook, subject, case, what, tuple(sites[:MOST_SITES]))
+    return replace(
+        found, only_if=" and ".join(dict.fromkeys(fewest)), open_questions=len({*fewest})
+    )
 
 
 def _is_of_one_situation(fault: Result) -> bool:
@@ -86,7 +96,7 @@ class Subject:
             return None
         what = f"{fault.verdict}: {in_words(fault)}"
         finding = finding_at(met, self._name, fault.id, what, self._use)
-        if evidence.is_minor(fault):
+        if evidence.is_minor(fault) or self._is_far_fetched(fault):
             return replace(finding, outlook=Outlook.CLEAR)
         if self._found.is_about_an_invalid_call(fault):
             code = self._code_that_matters(fault)
@@ -116,11 +126,21 @@ class Subject:
             questions.append("it happens with a device too")
         elif evidence.is_wrong_value_in_a_kernel(fault) and not _is_of_one_situation(fault):
             questions.append("its inputs are among those that come out wrong")
-        elif fault.verdict is Verdict.UNSUPPORTED and call.known.get("status") == "ignored":
+        elif fault.verdict is Verdict.UNSUPPORTED and self._is_a_hint(call):
             questions.append("it needs the effect, since it ignores the status")
         if self._relies_on_other_behaviours:
             questions.append("it relies on more of this function than its profile lists")
         return questions
+
+    def _is_far_fetched(self, fault: Result) -> bool:
+        """Nothing ties it to the shim or to the project, and the function works otherwise."""
+        is_untraced = self._found.elsewhere.get(fault.id) is Elsewhere.UNTRACED
+        is_vague = not fault.conditions and not is_device_area(fault.area)
+        return is_untraced and is_vague and self._ever_works
+
+    def _is_a_hint(self, call: Call) -> bool:
+        """A program computes the same without it, unless it stops at the refusal."""
+        return call.known.get("status") == "ignored" and bool(cpp.matching([self._name], _HINTS))
 
     def _is_always_wrong(self, fault: Result) -> bool:
         """Each overload is a function of its own, and a lone case with conditions shows no more."""

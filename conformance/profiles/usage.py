@@ -35,6 +35,14 @@ class Way:
         return Way(tuple(sorted(conditions.items())), guards)
 
 
+@dataclass(frozen=True)
+class Obstacle:
+    """Something that keeps the project from building or loading with the installed shim."""
+
+    subject: str
+    what: str
+
+
 _ANY_WAY = Way()
 
 
@@ -62,6 +70,7 @@ class Usage:
     unresolved_count: int = 0
     gaps: dict[str, tuple[Site, str]] = field(default_factory=dict)
     """What was not read, and the libraries that it needs. While there is one, nothing is clear."""
+    obstacles: dict[Obstacle, list[Site]] = field(default_factory=dict)
     files: int = 0
     shows_constants: bool = True
     """False where flags and codes cannot be seen, as in a built program."""
@@ -74,7 +83,7 @@ class Usage:
     def has_hip(self) -> bool:
         """Any C++ has constructs."""
         uses_a_name = any(use.kind != "construct" for use in self.uses.values())
-        return bool(self.behaviours or self.gaps.keys() - {UNREAD}) or uses_a_name
+        return bool(self.behaviours or self.obstacles or self.gaps.keys() - {UNREAD}) or uses_a_name
 
     def add(self, name: str, kind: Kind, site: Site, way: Way = _ANY_WAY) -> None:
         use = self.uses.setdefault(name, Use(kind))
@@ -101,10 +110,15 @@ class Usage:
 
     def cannot_read(self, site: Site, why: str) -> None:
         self.cannot_resolve(site, f"not read: {why}")
-        self.gaps.setdefault(UNREAD, (site, "some of the project was not read"))
+        self.gaps.setdefault(UNREAD, (site, f"not read: {why}"))
 
     def needs_library(self, name: str, site: Site) -> None:
         self.gaps.setdefault(name, (site, "the project needs this library, and no run measures it"))
+
+    def is_stopped_by(self, obstacle: Obstacle, site: Site) -> None:
+        sites = self.obstacles.setdefault(obstacle, [])
+        if len(sites) < MOST_SITES and site not in sites:
+            sites.append(site)
 
     def named(self, kind: Kind) -> list[str]:
         return sorted(name for name, use in self.uses.items() if use.kind == kind)

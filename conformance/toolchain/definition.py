@@ -141,6 +141,8 @@ class Builds(_Table, frozen=True):
     """Those of the flags for linking that relocatable code must do without."""
     position_independent: Words = ("-fPIC",)
     shared: Words = ("-shared",)
+    device_code: Words = ()
+    """Give LLVM's text of the kernels before any optimisation, for `check --build`."""
     spirv_from_driver: str = ""
     """For a shim whose kernels are SPIR-V, the names that the driver itself defines."""
 

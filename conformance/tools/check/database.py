@@ -1,5 +1,6 @@
 """Reads a compilation database: each file that is compiled, with its macros and its search path."""
 
+import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +13,9 @@ from conformance.support import files
 from conformance.support.errors import UserError
 
 _SEARCH_FLAGS = ("-iquote", "-I", "-isystem", "-idirafter")
+_STANDARD = re.compile(r"--?std=(?:c|gnu)\+\+(\d\w)")
+_LEVELS = {"-O0": 0, "-Og": 1, "-O": 1, "-O1": 1, "-Os": 2, "-O2": 2, "-O3": 3, "-Ofast": 3}
+_RELOCATABLE = {"-fgpu-rdc", "-rdc=true", "-dc"}
 _MOST_NESTED_FILES = 8
 
 
@@ -23,12 +27,24 @@ class _Entry(Struct):
 
 
 class Setting(NamedTuple):
+    """All that is taken from a command."""
+
     search: tuple[Path, ...]
     defined: tuple[tuple[str, str], ...]
+    forced: tuple[Path, ...]
+    """The headers that it includes before the file."""
+    standard: str
+    level: int | None
+    is_relocatable: bool
 
 
-def compiled_files(path: Path, usage: Usage) -> Iterator[tuple[Path, Setting]]:
-    """With the headers that a command line includes. `usage` hears of what cannot be read."""
+class Compilation(NamedTuple):
+    source: Path
+    setting: Setting
+
+
+def compilations(path: Path, usage: Usage) -> Iterator[Compilation]:
+    """`usage` hears of what cannot be read."""
     text = files.read_text(path, 4 * files.MOST_RUN_BYTES)
     for entry in files.parse_json(text, list[_Entry], path):
         folder = path.parent / entry.directory
@@ -36,14 +52,24 @@ def compiled_files(path: Path, usage: Usage) -> Iterator[tuple[Path, Setting]]:
             words = [*_expanded(entry.arguments or shlex.split(entry.command), folder, usage)]
         except ValueError as error:
             raise UserError(f"{path}: {entry.file}: {error}", "generate it again") from None
-        search = (folder / name for flag in _SEARCH_FLAGS for name in _values(words, flag))
-        macros = (f"{one}=1".split("=") for one in _values(words, "-D"))
-        setting = Setting(tuple(search), tuple((name, value) for name, value, *_ in macros))
-        forced = (
-            base / n for n in _values(words, "-include") for base in (folder, *setting.search)
-        )
-        yield from ((header, setting) for header in forced if header.is_file())
-        yield folder / entry.file, setting
+        yield Compilation(folder / entry.file, _setting(words, folder))
+
+
+def _setting(words: list[str], folder: Path) -> Setting:
+    search = tuple(folder / name for flag in _SEARCH_FLAGS for name in _values(words, flag))
+    macros = (one.partition("=") for one in _values(words, "-D"))
+    undefined = _values(words, "-U")
+    forced = ((base / n for base in (folder, *search)) for n in _values(words, "-include"))
+    standards = [found[1] for word in words if (found := _STANDARD.fullmatch(word))]
+    levels = [_LEVELS[word] for word in words if word in _LEVELS]
+    return Setting(
+        search=search,
+        defined=tuple((n, v if equals else "1") for n, equals, v in macros if n not in undefined),
+        forced=tuple(path for own in forced if (path := next(filter(Path.is_file, own), None))),
+        standard=f"-std=c++{standards[-1] if standards else 17}",
+        level=levels[-1] if levels else None,
+        is_relocatable=not _RELOCATABLE.isdisjoint(words),
+    )
 
 
 def _expanded(words: list[str], folder: Path, usage: Usage, depth: int = 0) -> Iterator[str]:

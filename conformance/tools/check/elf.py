@@ -24,13 +24,16 @@ def is_elf(path: Path) -> bool:
         return stream.read(4) == b"\x7fELF"
 
 
-def scan_elf(path: Path, usage: Usage) -> None:
-    site = Site(str(path))
+def imports_of(path: Path) -> list[str]:
     try:
         with path.open("rb") as stream:
-            imports = sorted(set(_imports(ELFFile(stream))))
+            return sorted(set(_imports(ELFFile(stream))))
     except (ELFError, ValueError, OverflowError, AssertionError, StopIteration) as error:
         raise UserError(f"{path}: a damaged ELF file ({error})", "build it again") from None
+
+
+def scan_elf(path: Path, usage: Usage) -> None:
+    site, imports = Site(str(path)), imports_of(path)
     usage.files += 1
     usage.shows_constants = usage.shows_constructs = False
     for symbol in imports:

@@ -70,7 +70,7 @@ def conditions_of(
     known, is_within = {}, token.start < function.end
     position = name.deciding_position
     if position is not None and position < len(given) and is_within:
-        before = text[function.start : token.start]
+        before = text[0 if operands.is_a_member(given[position]) else function.start : token.start]
         if type_ := operands.type_of(given[position], before, aliases):
             known[TYPE] = type_
     if token.text.startswith("__shfl"):

@@ -15,7 +15,7 @@ _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _CHARACTER = r"'(?:[^'\\\n]++|\\.)*+'"
 _NUMBER = r"\d(?:'?\w|\.)*+"
 _SPACE = r"(?:[ \t\f]|\\\n|/\*.*?\*/)*+"
-_PREFIXES = r"hip(?!::)|HIP|__|atomic|warpSize|dlv?sym"
+_PREFIXES = r"hip(?!::)|HIP|__|atomic|warpSize|dlv?sym|gcnArch"
 _NAME = rf"(?:{_PREFIXES})\w*+"
 
 

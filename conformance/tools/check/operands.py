@@ -18,6 +18,11 @@ _ALIASES = {
 }  # fmt: skip
 _LITERALS = {r"\d+": "int", r"\d+[uU]": "unsigned", r"[\d.]+f": "float", r"\d*\.\d*": "double"}
 _INDEXED = re.compile(r"&?\s*\(?\s*([A-Za-z_]\w*)\s*((?:\[.*\])*)\s*\)?\s*(\+.*)?", re.DOTALL)
+_OWNER = re.compile(r"(?:^|(?<=^&))\w+(?:\[[^\]]*\])*(?:\.|->)")
+
+
+def is_a_member(argument: str) -> bool:
+    return bool(_OWNER.search(argument))
 
 
 def types_named(text: str) -> set[str]:
@@ -35,7 +40,9 @@ def aliases_in(text: str) -> dict[str, str]:
 
 
 def type_of(argument: str, before: str, aliases: Mapping[str, str]) -> str:
-    """`before` is the function up to the call. Empty where it takes a compiler to tell."""
+    """`before` is the function up to the call, or for a member the file.
+
+    Empty where it takes a compiler to tell."""
     for pattern, type_ in _LITERALS.items():
         if re.fullmatch(pattern, argument):
             return type_
@@ -43,10 +50,14 @@ def type_of(argument: str, before: str, aliases: Mapping[str, str]) -> str:
     cast = rf"(?:\(|\w+_cast\s*<)\s*(?:const\s+|volatile\s+)*({spelling})\s*\*\s*[)>]"
     if found := re.match(cast, argument):
         return aliases.get(found[1]) or _usual(found[1])
-    if not (found := _INDEXED.fullmatch(argument)):
+    if not (found := _INDEXED.fullmatch(_OWNER.sub("", argument))):
         return ""
-    declarator = rf"({_QUALIFIERS})\b{found[1]}\s*[,;)=\[]"
+    # It may be declared in a list, as `y` is in `uint32_t x, *y;`.
+    earlier = rf"(?:{_QUALIFIERS}\w+(?:\[[^\]]*\])*\s*,)*?"
+    declarator = rf"{earlier}({_QUALIFIERS})\b{found[1]}\s*[,;)=\[]"
     declared = re.findall(rf"({spelling}|\b(?!return|const\b)[A-Za-z_]\w*>?){declarator}", before)
+    if _OWNER.search(argument) and len({kind for kind, _ in declared}) > 1:
+        return ""
     known = [one for one in declared if re.fullmatch(spelling, one[0])]
     # A sum has the type of its first term only if that is an address.
     if not known or (found[3] and (found[2] or "*" not in known[-1][1])):

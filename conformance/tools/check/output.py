@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from conformance.profiles.findings import Assessment, Finding
+from conformance.profiles.findings import Assessment, Finding, Outlook
 from conformance.profiles.usage import Usage
 from conformance.records.labels import described
 from conformance.records.model import Run
@@ -12,6 +12,7 @@ from conformance.support.text import counted, markdown, markdown_table, one_line
 CHECK_FORMAT = 1
 
 _MOST_IN_A_HEADLINE = 3
+_MOST_RISKS = 5
 _INVALID_CALLS = "Wrong answers to invalid calls are left out. --invalid-calls lists them."
 _ONLY_TRACED = (
     "A trace shows the calls that its runs made. It does not show what kernels do, or what only has"
@@ -118,7 +119,13 @@ def _finding_lines(run: Run, answer: Assessment) -> list[str]:
     """A run without a device measured no behaviour, which one line says as well as fifty."""
     unmeasured = [f for f in answer.findings if run.no_device and f.what == "needs a device"]
     shown = [f for f in answer.findings if f not in unmeasured]
-    lines = [f"{_where(f)}: {f.line}".removeprefix(": ") for f in shown]
+    unlikely = [f for f in shown if f.outlook is Outlook.AT_RISK][_MOST_RISKS:]
+    lines = [f"{_where(f)}: {f.line}".removeprefix(": ") for f in shown if f not in unlikely]
+    if unlikely:
+        named = ", ".join(dict.fromkeys(f.subject for f in unlikely))
+        lines.append(
+            f"{counted(len(unlikely), 'less likely risk')}, in full in other formats: {named}"
+        )
     return lines + [f"not measured: {len(unmeasured)} more, which need a device"] * bool(unmeasured)
 
 

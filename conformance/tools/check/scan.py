@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from conformance.profiles.usage import Site, Usage
+from conformance.profiles.usage import UNREAD, Site, Usage
 from conformance.support.errors import UserError
-from conformance.tools.check.database import Setting, compiled_files
+from conformance.tools.check.database import Compilation, Setting, compilations
 from conformance.tools.check.includes import is_a_copy_of_hip
 from conformance.tools.check.source import (
     GENERATOR_SUFFIXES,
-    scan_generator,
-    scan_source,
+    Read,
+    read_file,
     source_suffix,
     tested_macros,
 )
@@ -22,6 +22,13 @@ _Identity = tuple[int, int]
 
 
 def scan(paths: Sequence[Path], language: frozenset[str]) -> Usage:
+    return scan_with_compilations(paths, language)[0]
+
+
+def scan_with_compilations(
+    paths: Sequence[Path], language: frozenset[str]
+) -> tuple[Usage, list[Compilation]]:
+    """The latter are those of a database that reach any HIP, but for files of C."""
     scanner = _Scanner(language)
     for path in paths:
         try:
@@ -29,20 +36,22 @@ def scan(paths: Sequence[Path], language: frozenset[str]) -> Usage:
         except OSError as error:
             raise UserError(f"{path}: {error.strerror}", "give a readable file or folder") from None
     usage = scanner.usage
-    if usage.gaps and not usage.has_hip:
-        site, why = next(pair for pair in usage.unresolved if pair[1].startswith("not read"))
+    if UNREAD in usage.gaps and not usage.has_hip:
+        site, why = usage.gaps[UNREAD]
         fix = "run `check` where the project's files are, and can be read"
-        raise UserError(f"no HIP was found, but {site} was {why}", fix)
-    return usage
+        raise UserError(f"no HIP was found, but {site}: {why}", fix)
+    return usage, list(scanner.of_hip)
 
 
 class _Scanner:
     def __init__(self, language: frozenset[str]) -> None:
         self.usage = Usage()
+        self.of_hip: dict[Compilation, None] = {}
         self._language = language
         self._seen: set[_Identity] = set()
         self._tested: dict[_Identity, set[str]] = {}
-        self._includes: dict[tuple[_Identity, frozenset[tuple[str, str]]], list[str]] = {}
+        self._read: dict[tuple[_Identity, frozenset[tuple[str, str]]], Read] = {}
+        self._reached: dict[tuple[Path, Setting], tuple[Read, list[Path]]] = {}
 
     def take(self, path: Path) -> None:
         if path.is_dir():
@@ -85,42 +94,49 @@ class _Scanner:
                     yield path
             waiting += [path for path in reversed(folders) if path.name not in _NOT_SOURCE]
 
-    def _source(self, path: Path, defined: dict[str, str] | None = None) -> list[str]:
-        """Gives its includes. It is read again only if the macros that it tests differ."""
+    def _source(self, path: Path, defined: dict[str, str] | None = None) -> Read:
+        """It is read again only if the macros that it tests differ."""
         try:
             identity = _identity(path)
-            if not (was_read := identity in self._tested) and path.is_file():
+            if not path.is_file():
+                return Read()
+            if is_new := identity not in self._tested:
                 self._tested[identity] = tested_macros(path) if defined is not None else set()
-            tested = self._tested.get(identity, set())
+            tested = self._tested[identity]
             key = identity, frozenset(item for item in (defined or {}).items() if item[0] in tested)
-            if key not in self._includes and path.is_file():
-                counted = self.usage.files
-                self._includes[key] = self._read(path, defined)
-                self.usage.files = counted if was_read else self.usage.files
-            return self._includes.get(key, [])
+            if key not in self._read:
+                self._read[key] = read_file(path, self.usage, self._language, defined)
+            self.usage.files += is_new and self._read[key].is_source
+            return self._read[key]
         except OSError as error:
             self.usage.cannot_read(Site(str(path)), str(error.strerror))
-            return []
-
-    def _read(self, path: Path, defined: dict[str, str] | None) -> list[str]:
-        if path.suffix in GENERATOR_SUFFIXES:
-            scan_generator(path, self.usage)
-            return []
-        return scan_source(path, self.usage, self._language, defined)
+            return Read()
 
     def _database(self, path: Path) -> None:
-        """Each file that is compiled, and the headers that it reaches."""
-        reached: set[tuple[Path, Setting]] = set()
-        for first, setting in compiled_files(path, self.usage):
-            waiting = [first]
-            while waiting:
-                source = Path(os.path.normpath(waiting.pop()))
-                if (source, setting) in reached:
-                    continue
-                reached.add((source, setting))
-                for name in self._source(source, dict(setting.defined)):
-                    candidates = (base / name for base in (source.parent, *setting.search))
-                    waiting += [c for c in candidates if os.path.isfile(c)][:1]  # noqa: PTH113
+        for one in compilations(path, self.usage):
+            reached = list(self._reached_from([*one.setting.forced, one.source], one.setting))
+            if any(read.has_hip for read in reached) and one.source.suffix != ".c":
+                self.of_hip[one] = None
+
+    def _reached_from(self, waiting: list[Path], setting: Setting) -> Iterator[Read]:
+        """Those files, and the headers that they include."""
+        seen, defined = set(), dict(setting.defined)
+        while waiting:
+            source = Path(os.path.normpath(waiting.pop()))
+            if source in seen:
+                continue
+            seen.add(source)
+            if (source, setting) not in self._reached:
+                read = self._source(source, defined)
+                bases = (source.parent, *setting.search)
+                found = (
+                    next(filter(os.path.isfile, (b / n for b in bases)), None)
+                    for n in read.includes
+                )
+                self._reached[source, setting] = read, list(filter(None, found))
+            read, headers = self._reached[source, setting]
+            waiting += headers
+            yield read
 
     def _is_new(self, path: Path) -> bool:
         """By inode, which also ends a loop of symbolic links."""

@@ -2,9 +2,10 @@
 
 import codecs
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from conformance.corpus.model import LAUNCH
 from conformance.profiles import constructs, guards, names
@@ -36,21 +37,27 @@ def source_suffix(path: Path) -> str:
     return suffix if suffix in C_SUFFIXES or suffix in CYTHON_SUFFIXES else ""
 
 
-def scan_source(
-    path: Path, usage: Usage, language: frozenset[str], defined: Mapping[str, str] | None = None
-) -> list[str]:
-    """Adds to `usage`, and gives the other headers that the file includes.
+class Read(NamedTuple):
+    is_source: bool = False
+    includes: Sequence[str] = ()
+    """The headers that it includes, other than HIP's."""
+    has_hip: bool = False
 
-    `defined` has the macros of the compiler's command line.
-    """
+
+def read_file(
+    path: Path, usage: Usage, language: frozenset[str], defined: Mapping[str, str] | None = None
+) -> Read:
+    """Adds to `usage`. `defined` has the macros of the compiler's command line."""
     text = _decoded(files.read_bytes(path, _MOST_BYTES))
     if text is None:
-        return []
-    usage.files += 1
+        return Read()
+    if path.suffix in GENERATOR_SUFFIXES:
+        _read_generator(path, text, usage)
+        return Read()
     for construct in spotting.anywhere_in(text, source_suffix(path)):
         usage.add(construct, "construct", Site(str(path)))
     if not _MAY_HOLD_HIP.search(text):
-        return re.findall(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)', text, re.MULTILINE)
+        return Read(True, re.findall(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)', text, re.M))
     return _Reader(path, text, usage, language, Branches(defined)).read()
 
 
@@ -60,9 +67,8 @@ def tested_macros(path: Path) -> set[str]:
     return set(re.findall(r"\w+", " ".join(_DIRECTIVE.findall(text))))
 
 
-def scan_generator(path: Path, usage: Usage) -> None:
+def _read_generator(path: Path, text: str, usage: Usage) -> None:
     """A script's text is no use of HIP, but what it writes may be."""
-    text = _decoded(files.read_bytes(path, _MOST_BYTES)) or ""
     for found in re.finditer(r"\b(hip(?:rtc)?[A-Z]\w+)\(", text):
         if found[1] in names.functions():
             site = Site(str(path), text.count("\n", 0, found.start()) + 1)
@@ -85,9 +91,10 @@ class _Reader:
         self._language = language if is_language else frozenset()
         self._function = kernels.DeviceFunction()
         self._lookup_end = -1
+        self._has_hip = path.suffix == ".hip"
         self._position, self._line = 0, 1
 
-    def read(self) -> list[str]:
+    def read(self) -> Read:
         text, includes = self._text, []
         is_cython = self._is_cython
         for token in (
@@ -113,7 +120,7 @@ class _Reader:
         if self._language and (fixed := spotting.fixed_warp_size(text)):
             size = lexer.Token("construct", f"{constructs.WARP_SIZE} {fixed[1]}", *fixed.span())
             self._add(size.text, "construct", size)
-        return includes
+        return Read(True, includes, self._has_hip)
 
     def _library(self, include: str) -> str:
         """CUDA has a Thrust too."""
@@ -135,6 +142,8 @@ class _Reader:
             is_own = _OWN_MEMBER.search(before) or _DEFINITION.match(text, token.end)
             if self._is_cython or not (found[0] in names.functions() and is_own):
                 self._add(*found, token)
+        elif token.text in names.removed_fields() and before.endswith((".", "->")):
+            self._add(f"{constructs.FIELD} {token.text}", "construct", token)
         elif self._language and (construct := spotting.of_vendor_name(token.text)):
             self._add(construct, "construct", token)
         is_new_function = token.start >= self._function.end
@@ -145,6 +154,7 @@ class _Reader:
 
     def _add(self, name: str, kind: Kind, token: lexer.Token) -> None:
         known = {}
+        self._has_hip |= kind != "construct"
         if kind == "function" and token.kind == "name" and not self._is_cython:
             if name in names.functions():
                 span = token.start, token.end
