@@ -121,6 +121,27 @@ def test_wrong_data_that_comes_only_once_is_a_finding(harness):
     assert not (harness.folder / "explored/not-seen-again").exists()
 
 
+LENIENT_HOST_FUNCTION = """
+#include <dlfcn.h>
+extern "C" int hipLaunchHostFunc(void* stream, void (*function)(void*), void* data) {
+  const auto real = (decltype(&hipLaunchHostFunc))dlsym(RTLD_NEXT, "hipLaunchHostFunc");
+  return function ? real(stream, function, data) : 0;
+}
+"""
+
+
+@pytest.mark.exhaustive
+def test_an_invalid_call_that_is_accepted_becomes_a_case_that_shows_it(harness):
+    lenient = harness.preloading(LENIENT_HOST_FUNCTION)
+    found = explore(harness, lenient, programs=100)
+    assert findings(found) == [
+        ("hipLaunchHostFunc", "hipLaunchHostFunc gave hipSuccess for null-fn", "1")
+    ]
+    own = ["--cases=explored/cases", "--case=hipLaunchHostFunc/explored"]
+    assert set(harness.suite(*own).verdicts.values()) == {"pass"}
+    assert set(harness.suite(*own, lenient).verdicts.values()) == {"fail"}
+
+
 @pytest.mark.parametrize("fault", ["kill", "lose-device"])
 def test_the_machines_trouble_is_no_finding(harness, fault):
     found = explore(harness, faults=f"hipEventRecord:{fault}")

@@ -90,7 +90,8 @@ def test_the_last_call_is_valid_only_if_it_has_one_result(is_valid, calls):
 def test_a_graph_acts_when_it_is_launched_and_each_time():
     stir = Call("kernel", stream=APART, to=DEVICE, source=DEVICE, width=2, value=1)
     capture = [on("begin-capture", APART), stir, on("end-capture", APART)]
-    launch = Call("launch-graph", handle=len(HANDLES) + 4)
+    capture.append(Call("instantiate", handle=len(HANDLES) + 4))
+    launch = Call("launch-graph", handle=len(HANDLES) + 5)
     plan = planned(numbered(*capture, fill(0, width=3, value=2), launch, launch), EVERYTHING)
     assert next(iter(plan.expected.values())) == bytes([56, 56, 2, 21, 28, 35, 42, 49])
 

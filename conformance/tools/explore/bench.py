@@ -20,6 +20,7 @@ BRIEF, LONG = 2, 25
 """A delay's milliseconds: brief for speed in the search, and long to see a fault every time."""
 
 _NO_LOOK = -1
+_COMPILING = ("kernel", "load-module")
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Symptom:
 
     verdict: Verdict
     function: str = ""
-    """The call that was refused, crashed or hung. Empty for wrong data."""
+    """The call that gave the wrong status, crashed or hung. Empty for wrong data."""
     got: str = ""
     look: int = field(default=_NO_LOOK, compare=False)
     """The serial of the first look that saw wrong data."""
@@ -84,11 +85,12 @@ class Bench:
         station, interpreter = self._station, self._interpreter
         if self._probe is None:
             self._probe = self._held.enter_context(station.probe(self._program, [interpreter]))
-        has_kernels = any(call.operation.kind == "kernel" for call in plan.program)
+        has_kernels = any(call.operation.does in _COMPILING for call in plan.program)
         seconds = station.seconds(interpreter) if has_kernels else station.options.case_timeout
         request = f"{interpreter.id}\n{line_for(plan, delay, shown_look)}"
         self._trace = self._probe.ask(request, min(seconds, patience))
-        symptom = self._fault_of_a_call() or self._wrong_data(plan)
+        fault = self._fault_of_a_call()
+        symptom = self._acceptance(plan) or fault or self._wrong_data(plan)
         if symptom or not self._probe.is_alive:
             self._drop()
         return symptom
@@ -105,6 +107,13 @@ class Bench:
             raise UserError(
                 f"the probe did not get its program: {result.summary}", "check the launcher"
             )
+        return None
+
+    def _acceptance(self, plan: Plan) -> Symptom | None:
+        """An invalid call that was accepted is the likely cause of whatever went wrong later."""
+        for serial in map(int, self._observed("accepted")):
+            operation = next(call.operation for call in plan.program if call.serial == serial)
+            return Symptom(Verdict.FAIL, operation.function, f"hipSuccess for {operation.mistake}")
         return None
 
     def _wrong_data(self, plan: Plan) -> Symptom | None:

@@ -38,7 +38,7 @@ def _written(call: Call, buffers: dict[int, bytearray]) -> list[bytes]:
         return [element * (call.width // operation.element)] * (call.height * call.depth)
     source = buffers[call.source]
     rows = [bytes(source[row]) for row in call.rows(call.source_offset, call.source_pitch)]
-    return rows if operation.kind == "copy" else [rows[0].translate(_stirring(5, call.value))]
+    return rows if operation.does == "copy" else [rows[0].translate(_stirring(5, call.value))]
 
 
 @cache

@@ -1,10 +1,13 @@
 """A program that is being written. It puts in the waits that each new call needs."""
 
+from collections.abc import Callable, Sequence
 from random import Random
+from typing import Any, TypeVar
 
 from conformance.tools.explore.contents import LARGEST_BUFFER
 from conformance.tools.explore.handles import need
 from conformance.tools.explore.model import Model
+from conformance.tools.explore.operations import Operation
 from conformance.tools.explore.plan import Plan, ended, take
 from conformance.tools.explore.program import (
     FIRST_SERIAL,
@@ -14,11 +17,15 @@ from conformance.tools.explore.program import (
     Step,
 )
 from conformance.tools.explore.repertoire import Repertoire
+from conformance.tools.explore.sorts import SORTS
 from conformance.tools.explore.timeline import Invalid, Queue, Race
+
+T = TypeVar("T")
 
 _SIZES = (256, 1000, 4096, 4100, 12_292, 70_000, LARGEST_BUFFER)
 _SHARES_OF_SIZES = (4, 4, 4, 4, 2, 2, 1)
 _MOST_WAITS = 8
+_MADE_ON_DEMAND = ("event", "module", "pool")
 
 
 class Draft:
@@ -33,12 +40,26 @@ class Draft:
     def plan(self) -> Plan:
         return ended(self.model, self._preamble + self._body, self.repertoire)
 
-    def call(self, kind: str, **arguments: int) -> Call:
+    def call(
+        self, kind: str, fits: Callable[[Operation], bool] = lambda _: True, **arguments: Any
+    ) -> Call:
         """Of any operation of that kind."""
-        choices = self.repertoire.choices(kind)
+        choices = [one for one in self.repertoire.choices(kind) if fits(one)]
+        operation = self.one_of([one for one in choices for _ in range(one.share)])
+        return Call(operation.name, thread=self.thread, device=self.device)._replace(**arguments)
+
+    def one_of(self, choices: Sequence[T]) -> T:
         need(choices)
-        place = {"thread": self.thread, "device": self.device}
-        return Call(self.dice.choice(choices).name, **place | arguments)
+        return self.dice.choice(choices)
+
+    def own(self, sort: str) -> list[int]:
+        return [made.serial for made in self.model.handles.all(sort) if made.device == self.device]
+
+    def supplied(self, call: Call, stream: int) -> Call:
+        """With the stream and any handle, as far as it takes them."""
+        if sort := call.operation.takes.get("handle"):
+            call = call._replace(handle=self.any_handle(sort, call.device))
+        return call._replace(stream=stream) if call.operation.takes_stream else call
 
     def add(self, call: Call) -> int:
         """Gives its serial. The waits may stay, even where the call then proves invalid."""
@@ -61,23 +82,30 @@ class Draft:
         self._preamble.append(step)
         return call.serial
 
-    def new_buffer(self, kinds: tuple[str, ...], stream: int) -> int:
-        choices = [one for one in self.repertoire.choices("allocate") if one.makes in kinds]
-        need(choices)
-        operation = self.dice.choice(choices)
+    def allocation(self, fits: Callable[[Operation], bool]) -> Call:
         (size,) = self.dice.choices(_SIZES, _SHARES_OF_SIZES)
-        call = Call(operation.name, 0, self.thread, self.device, width=size)
-        call = call._replace(value=self.dice.randrange(256))
-        if operation.takes_stream:
-            return self.add(call._replace(stream=stream))
+        return self.call("allocate", fits, width=size, value=self.dice.randrange(256))
+
+    def new_buffer(self, kinds: tuple[str, ...], stream: int) -> int:
+        call = self.allocation(lambda one: one.makes in kinds)
+        if call.operation.takes_stream:
+            need(not self.model.capture)
+            return self.add(self.supplied(call, stream))
         is_late = self.dice.random() < 0.1 and not self.model.capture
         return self.add(call) if is_late else self.new(call)
 
-    def any_event(self, device: int) -> int:
-        own = [n for n, event in self.model.handles.events.items() if event.device == device]
-        if own and self.dice.random() < 0.7:
-            return self.dice.choice(own)
-        return self.new(self.call("make-event", device=device))
+    def any_handle(self, sort: str, device: int) -> int:
+        own = [made.serial for made in self.model.handles.all(sort) if made.device == device]
+        if sort not in _MADE_ON_DEMAND or (own and self.dice.random() < 0.7):
+            return self.one_of(own)
+        return self.new(self.call(SORTS[sort].makers[0], device=device))
+
+    def stream_at(self, place: int) -> int:
+        """The named streams come first, and then those that the program makes."""
+        if place < FIRST_SERIAL:
+            return place
+        own, place = self.own("stream"), place - FIRST_SERIAL
+        return own[place] if place < len(own) else self.new(self.call("make-stream"))
 
     def link(self, first: Queue, then: Call) -> None:
         """Makes the stream of `then` wait for the work that `first` has so far."""
@@ -86,7 +114,7 @@ class Draft:
 
     def _settle(self, race: Race, call: Call) -> None:
         queue, roll = race.queue, self.dice.random()
-        is_gone = queue.stream >= FIRST_SERIAL and queue.stream not in self.model.handles.streams
+        is_gone = queue.stream >= FIRST_SERIAL and queue.stream not in self.model.handles.live
         if self.model.capture or (not race.is_with_the_host and roll < 0.6 and not is_gone):
             self.link(queue, call)
         elif is_gone or self.dice.random() < 0.15:
@@ -97,7 +125,7 @@ class Draft:
             self.add(self.call("finish-event", handle=self._recorded(queue)))
 
     def _recorded(self, queue: Queue) -> int:
-        event = self.any_event(queue.device)
+        event = self.any_handle("event", queue.device)
         self.add(self._on(queue, "record")._replace(handle=event))
         return event
 

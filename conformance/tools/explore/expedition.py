@@ -129,8 +129,9 @@ def _built(session: Session, interpreter: Case) -> Program:
 
 
 def _print_left_out(repertoire: Repertoire) -> None:
-    lacking = (one.function for one in operations().values() if one.name not in repertoire.names)
-    if absent := sorted(set(filter(None, lacking))):
+    used = {operations()[name].function for name in repertoire.names}
+    lacking = {one.function for one in operations().values()} - used
+    if absent := sorted(filter(None, lacking)):
         print(f"Left out as absent: {listed(absent)}.")
     whole = sorted(ban.function for ban in repertoire.bans if not ban.conditions)
     partly = sorted({ban.function for ban in repertoire.bans}.difference(whole))

@@ -14,6 +14,12 @@ from conformance.tools.explore.repertoire import INDISPENSABLE, Ban
 _PLAIN = {"device", "null", "base", "small"}
 _NEVER_TELLING = ("direction", "flags")
 _WAITING = ("finish-event", "finish-stream", "finish-device")
+_RARE = (
+    *("refuse", "update", "update-node", "switch-node", "set-node", "clone", "child"),
+    *("destroy-executable", "destroy-graph", "destroy-pool", "tune-pool", "unload-module"),
+    *("mapped", "pool"),
+)
+"""Kinds of call, node and memory that shrinking takes away if it can. The likeliest is first."""
 _ORDERING = ("launch-graph", "wait", "finish-event", "finish-stream", "release", "destroy-stream")
 """A shrunk program keeps such a call only if the fault needs it. The likeliest cause is first."""
 
@@ -37,8 +43,8 @@ class Finding:
     def suspect(self) -> Step:
         """The call that failed, or else a guess: the least ordinary call."""
         steps = [s for s in self.plan.steps if s.call.operation.kind not in INDISPENSABLE]
-        failed = [step for step in steps if step.call.operation.function == self._failed_function]
-        candidates = failed if failed and self._failed_function else steps[: len(self.plan.program)]
+        failed = [step for step in steps if self._failed_function in step.call.operation.functions]
+        candidates = failed or steps[: len(self.plan.program)]
         return max(reversed(candidates), key=lambda step: _suspicion(step, self.plan))
 
     @property
@@ -50,7 +56,7 @@ class Finding:
         """Empty for wrong data, and for a wait that hangs: its work may be what never ends."""
         function, used = self.symptom.function, [step.call.operation for step in self.plan.steps]
         waits = any(one.waits or one.kind in _WAITING for one in used if one.function == function)
-        has_work = any(call.operation.kind in WORK for call in self.plan.program)
+        has_work = any(call.operation.does in WORK for call in self.plan.program)
         return "" if waits and has_work and self.symptom.verdict is Verdict.TIMEOUT else function
 
     @cached_property
@@ -65,7 +71,7 @@ class Finding:
         suspect, serial = self.suspect, self.suspect.call.serial
         earlier = [step for step in before_shrinking.steps if step.call.serial == serial]
         return {
-            Ban(step.call.operation.function or step.call.name, telling(step, like=suspect))
+            Ban(step.call.operation.label, telling(step, like=suspect))
             for step in (suspect, *(earlier if suspect.call in self.plan.program else ()))
         }
 
@@ -91,7 +97,7 @@ class Finding:
 def telling(step: Step, like: Step | None = None) -> Conditions:
     """The conditions of a call that are not the plainest, or those of the same names as `like`."""
     names = {name for name, _ in telling(like)} if like else {name for name, _ in step.conditions}
-    names -= {*_NEVER_TELLING, *(["memory"] if step.call.operation.kind == "copy" else [])}
+    names -= {*_NEVER_TELLING, *(["memory"] if step.call.operation.does == "copy" else [])}
     return frozenset(pair for pair in step.conditions if pair[0] in names and pair[1] not in _PLAIN)
 
 
@@ -100,10 +106,12 @@ def _suspicion(step: Step, plan: Plan) -> tuple[int, ...]:
     rarity = of_kind(operation.kind).index(operation)
     is_ordering = operation.kind in _ORDERING and bool(operation.function)
     urgency = -_ORDERING.index(operation.kind) if is_ordering else 0
-    is_work = operation.kind in WORK
-    is_unusual_work = is_work and (rarity > 0 or operation.kind in ("kernel", "host-function"))
-    has_no_delay = all(call.operation.kind != "delay" for call in plan.program)
+    is_work = operation.does in WORK
+    is_unusual_work = is_work and (rarity > 0 or operation.does in ("kernel", "host-function"))
+    has_no_delay = all(call.operation.does != "delay" for call in plan.program)
+    words = (operation.kind, operation.does, operation.makes)
     return (
+        max((len(_RARE) - _RARE.index(word) for word in words if word in _RARE), default=0),
         is_unusual_work and has_no_delay,
         is_ordering,
         urgency,

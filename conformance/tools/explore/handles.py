@@ -1,7 +1,6 @@
-"""The buffers, streams, events and graphs that a program holds, and what it may give a call."""
+"""The handles that a program holds, and what it may give a call."""
 
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from conformance.tools.explore.operations import WORK
 from conformance.tools.explore.program import (
@@ -11,11 +10,10 @@ from conformance.tools.explore.program import (
     Call,
     Step,
 )
-from conformance.tools.explore.timeline import Clock, Invalid, Queue, Timeline, Use
+from conformance.tools.explore.sorts import SORTS
+from conformance.tools.explore.timeline import Invalid, Queue, Use
 
-T = TypeVar("T")
-
-ON_DEVICE = ("device", "pool")
+ON_DEVICE = ("device", "pool", "mapped")
 _SMALL = 64 << 10
 _NAMED_STREAMS = {NULL_STREAM: "null", PER_THREAD_STREAM: "per-thread"}
 _READ_EARLY = (("pinned", "copy"), ("registered", "copy"))
@@ -23,22 +21,7 @@ _READ_EARLY = (("pinned", "copy"), ("registered", "copy"))
 _STAGED = ("host", "copy")
 """A copy of pageable memory may go through a buffer of the runtime's own."""
 _ONLY_QUEUE = ("delay", *WORK)
-
-
-@dataclass
-class Event:
-    device: int
-    record: Clock = field(default_factory=dict)
-    timeline: Timeline | None = None
-    """Where it was last recorded: in a capture, or outside."""
-
-
-@dataclass
-class Graph:
-    device: int
-    work: list[Call]
-    uses: list[Use]
-    end_of_launches: Clock = field(default_factory=dict)
+_FROM_ANY_DEVICE = ("wait", "finish-event")
 
 
 def need(condition: object) -> None:
@@ -46,33 +29,52 @@ def need(condition: object) -> None:
         raise Invalid
 
 
-def held(table: dict[int, T], serial: int) -> T:
-    need(serial in table)
-    return table[serial]
-
-
 @dataclass
 class Handles:
-    """A buffer or a stream is known by the call that made it."""
+    live: dict[int, Call] = field(default_factory=dict)
+    """Each is known by the call that made it."""
 
-    buffers: dict[int, Call] = field(default_factory=dict)
-    streams: dict[int, Call] = field(default_factory=dict)
-    events: dict[int, Event] = field(default_factory=dict)
-    graphs: dict[int, Graph] = field(default_factory=dict)
+    def all(self, sort: str) -> list[Call]:
+        return [made for made in self.live.values() if made.operation.creates == sort]
+
+    def maker(self, serial: int, sort: str) -> Call:
+        need(serial in self.live and self.live[serial].operation.creates == sort)
+        return self.live[serial]
+
+    def check(self, call: Call) -> None:
+        """Of streams and buffers, `queue` and `uses` have the rules."""
+        for name, sort in call.operation.takes.items():
+            if sort not in ("stream", "buffer"):
+                device = self.maker(getattr(call, name), sort).device
+                need(device == call.device or call.operation.kind in _FROM_ANY_DEVICE)
+
+    def note(self, call: Call) -> None:
+        """What a valid call has made, or given up."""
+        if call.operation.creates:
+            self.live[call.serial] = call
+        elif call.operation.ends:
+            del self.live[getattr(call, SORTS[call.operation.ends].field)]
 
     def memory(self, buffer: int) -> str:
-        return held(self.buffers, buffer).operation.makes
+        return self.maker(buffer, "buffer").operation.makes
 
     def kind_of_stream(self, stream: int) -> str:
-        return _NAMED_STREAMS.get(stream) or held(self.streams, stream).operation.makes
+        return _NAMED_STREAMS.get(stream) or self.maker(stream, "stream").operation.makes
 
     def queue(self, call: Call) -> Queue:
-        need(call.operation.takes_stream or call.stream == NULL_STREAM)
-        need(call.stream in _NAMED_STREAMS or held(self.streams, call.stream).device == call.device)
-        return Queue(call.stream, call.device, call.thread * (call.stream == PER_THREAD_STREAM))
+        stream = call.stream
+        need(call.operation.takes_stream or stream == NULL_STREAM)
+        need(stream in _NAMED_STREAMS or self.maker(stream, "stream").device == call.device)
+        return Queue(stream, call.device, call.thread * (stream == PER_THREAD_STREAM))
 
     def uses(self, call: Call) -> list[Use]:
-        """Of the buffers that the call is given, which must fit it."""
+        operation = call.operation
+        is_of_a_module = operation.takes.get("handle") == "module"
+        code = [Use(call.handle, writes=False)] if is_of_a_module else []
+        return self._of_buffers(call) + code if operation.to else code
+
+    def _of_buffers(self, call: Call) -> list[Use]:
+        """They must fit the call."""
         operation = call.operation
         need(call.width % operation.element == call.to_offset % operation.element == 0)
         need(0 <= call.value < 256**operation.element)
@@ -81,22 +83,22 @@ class Handles:
         sides = [(call.to, operation.to, call.to_offset, call.to_pitch)]
         if operation.source:
             sides.append((call.source, operation.source, call.source_offset, call.source_pitch))
-            is_in_place = operation.kind != "copy" and call.to_offset == call.source_offset
+            is_in_place = operation.does != "copy" and call.to_offset == call.source_offset
             need(call.to != call.source or is_in_place)
         for buffer, kinds, offset, pitch in sides:
-            made = held(self.buffers, buffer)
+            made = self.maker(buffer, "buffer")
             need(made.operation.makes in kinds and offset + call.room(pitch) <= made.width)
             need(operation.shape == "line" or pitch >= call.width)
             need(made.device == call.device or made.operation.makes == "host" or operation.crosses)
-        need(not operation.crosses or call.device in [self.buffers[s[0]].device for s in sides])
+        need(not operation.crosses or call.device in [self.live[s[0]].device for s in sides])
         kinds_given = [self.memory(buffer) for buffer, *_ in sides]
-        is_host_copy = operation.kind == "copy" and set(kinds_given).isdisjoint(ON_DEVICE)
+        is_host_copy = operation.does == "copy" and set(kinds_given).isdisjoint(ON_DEVICE)
         return [
             Use(
                 side[0],
                 writes=side is sides[0],
-                at_once=is_host_copy or (kind, operation.kind) == _STAGED,
-                out_of_turn=side is not sides[0] and (kind, operation.kind) in _READ_EARLY,
+                at_once=is_host_copy or (kind, operation.does) == _STAGED,
+                out_of_turn=side is not sides[0] and (kind, operation.does) in _READ_EARLY,
             )
             for side, kind in zip(sides, kinds_given, strict=True)
         ]
@@ -107,10 +109,10 @@ class Handles:
         found = set(operation.flags)
         found |= {("capture", "during-capture")} if is_captured else set()
         found |= {("thread", "other-thread")} if call.thread else set()
-        if operation.takes_stream and operation.kind != "make-stream":
+        if operation.takes_stream:
             found.add(("stream", self.kind_of_stream(call.stream)))
-        given = [held(self.buffers, n) for n in (call.to, call.source) if n and operation.to]
-        kinds = ["device" if b.operation.makes == "pool" else b.operation.makes for b in given]
+        given = [self.maker(n, "buffer") for n in (call.to, call.source) if n and operation.to]
+        kinds = ["device" if b.operation.makes in ON_DEVICE else b.operation.makes for b in given]
         found |= {("memory", kind) for kind in kinds}
         if call.device or any(buffer.device for buffer in given):
             found.add(("devices", "two"))
@@ -119,8 +121,9 @@ class Handles:
             found.add(("size", "small" if call.width <= _SMALL else "medium"))
         is_free = call.stream != NULL_STREAM and not (is_captured or operation.waits)
         is_free = is_free and operation.kind in _ONLY_QUEUE and "host" not in kinds
-        if operation.kind != "copy":
-            return Step(call, frozenset(found), is_independent=is_free)
+        size = given[0].width if given else 0
+        if operation.does != "copy":
+            return Step(call, frozenset(found), size=size, is_independent=is_free)
         need(len(kinds) == 2)
         to, source = ("device" if kind == "device" else "host" for kind in kinds)
         found |= {("destination", kinds[0]), ("source", kinds[1])}
@@ -130,4 +133,4 @@ class Handles:
             direction = f"hipMemcpy{source.title()}To{to.title()}"
             named = ("direction", f"{source}-to-{to}")
         conditions = frozenset({*found, named})
-        return Step(call, conditions, direction, given[0].device, given[1].device, is_free)
+        return Step(call, conditions, direction, given[0].device, given[1].device, size, is_free)

@@ -10,35 +10,44 @@ from conformance.corpus.model import LAUNCH, Case, Corpus, Written
 from conformance.records.verdicts import Verdict
 from conformance.support.cache import digest
 from conformance.support.templates import environment
-from conformance.tools.explore.operations import FOLDER, Operation, operations, support_for
-from conformance.tools.explore.placeholders import DIRECTIONS, interpreted
+from conformance.tools.explore.operations import Operation, operations, supplied
+from conformance.tools.explore.placeholders import DIRECTIONS, OF_THE_STEP, interpreted
 from conformance.tools.explore.plan import Plan
 from conformance.tools.explore.program import MOST_CALLS, THREADS, Call
+from conformance.tools.explore.sorts import SORTS
+from conformance.tools.explore.support import TEMPLATES, support_for
 
 UNIT = "explore"
 
-_FIELDS = ("operation", "direction", "to_device", "source_device", "overlaps_next")
+_FIELDS = (
+    "operation",
+    "direction",
+    "overlaps_next",
+    *OF_THE_STEP,
+    *Call._fields[1:-1],
+    "after_count",
+)
+_REPORTERS = {"look": "report_look", "refuse": "report_refusal"}
 
 
 def linkable(target: Target) -> list[Operation]:
     presence = target.survey.presence
     present = {name for name, found in presence.items() if found.verdict is Verdict.PASS}
     present |= {LAUNCH} if target.kernels else set()
-    own = [one for one in operations().values() if one.needs <= present]
-    has_graphs = sum(one.kind in ("end-capture", "destroy-graph") for one in own) == 2
-    return [one for one in own if has_graphs or "$graph" not in one.code]
+    return supplied(one for one in operations().values() if one.needs <= present)
 
 
 def interpreter_for(target: Target, corpus: Corpus) -> Case:
     """Its id follows from its code, so a bundle that holds another is not taken for it."""
     own, numbers = linkable(target), list(operations())
-    main = environment(FOLDER / "templates").get_template("interpreter.cpp.j2")
+    made = {"buffer", *(one.creates for one in own)}
+    main = environment(TEMPLATES).get_template("interpreter.cpp.j2")
     code = main.render(
-        fields=[*_FIELDS, *Call._fields[1:]],
+        fields=_FIELDS,
         slots=MOST_CALLS,
         threads=THREADS,
         directions=DIRECTIONS,
-        has_graphs=any("$graph" in one.code for one in own),
+        sorts={name: sort for name, sort in SORTS.items() if name in made},
         operations={numbers.index(one.name): _statement(one) for one in own},
     )
     written = Written(
@@ -65,11 +74,12 @@ def line_for(plan: Plan, delay_milliseconds: int, shown_look: int) -> str:
     for step in plan.steps:
         call, direction = step.call, DIRECTIONS.index(step.direction or DIRECTIONS[0])
         overlaps = int(call.serial in plan.overlapping)
-        own = (numbers[call.name], direction, step.to_device, step.source_device, overlaps)
-        fields.append((*own, *call[1:]))
+        own = (numbers[call.name], direction, overlaps, *(getattr(step, n) for n in OF_THE_STEP))
+        fields.append((*own, *call[1:-1], len(call.after), *call.after))
     return " ".join(str(field) for row in fields for field in row)
 
 
 def _statement(operation: Operation) -> str:
     code = interpreted(operation)
-    return f"report_look(step.serial, {code});" if operation.kind == "look" else code
+    reporter = _REPORTERS.get(operation.kind)
+    return f"{reporter}(step.serial, {code});" if reporter else code

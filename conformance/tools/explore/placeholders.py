@@ -13,51 +13,45 @@ DIRECTIONS = (
     "hipMemcpyDeviceToHost",
     "hipMemcpyDeviceToDevice",
 )
+OF_THE_STEP = ("to_device", "source_device", "size")
 
-_NUMBERS = ("width", "height", "depth", "value", "to_pitch", "source_pitch")
+_OF_THE_CALL = ("width", "height", "depth", "value", "to_pitch", "source_pitch", "device")
 _NAMED_STREAMS = {NULL_STREAM: "nullptr", PER_THREAD_STREAM: "hipStreamPerThread"}
 
 
 def interpreted(operation: Operation) -> str:
     """It takes everything from a `step` and the `handles`."""
-
-    def handle(table: str, field: str, maker: str) -> str:
-        return f"handles.{table}[step.{'serial' if operation.kind == maker else field}]"
-
-    numbers = {name: f"step.{name}" for name in (*_NUMBERS, "to_device", "source_device")}
+    given = operation.arguments.items()
     return Template(operation.code).substitute(
-        numbers,
+        {name: f"step.{name}" for name in (*_OF_THE_CALL, *OF_THE_STEP)}
+        | {word: f"handles.{sort}s[step.{field}]" for word, (sort, field) in given},
+        new=f"handles.{operation.creates}s[step.serial]",
         count=f"step.width / {operation.element}",
         direction="kDirections[step.direction]",
-        buffer=handle("buffers", "to", "allocate"),
-        stream=handle("streams", "stream", "make-stream"),
-        event=handle("events", "handle", "make-event"),
-        graph=handle("graphs", "handle", "end-capture"),
         to="at(handles.buffers[step.to], step.to_offset)",
         source="at(handles.buffers[step.source], step.source_offset)",
+        after="nodes_before(step, handles).data()",
+        after_count="step.after.size()",
     )
 
 
-def written(step: Step, names: Mapping[int, str]) -> str:
-    """`names` has the variable of each handle, by its serial."""
-    call, operation = step.call, step.call.operation
-
-    def handle(serial: int, maker: str) -> str:
-        return names.get(call.serial if operation.kind == maker else serial, "")
+def written(step: Step, variables: Mapping[int, str]) -> str:
+    """`variables` has that of each handle, by its serial."""
+    call, operation, names = step.call, step.call.operation, {**_NAMED_STREAMS, **variables}
 
     def address(buffer: int, offset: int) -> str:
         return f"at({names[buffer]}, {offset})" if offset else names.get(buffer, "")
 
+    before = ", ".join(names[node] for node in call.after)
     return Template(operation.code).substitute(
-        {name: getattr(call, name) for name in _NUMBERS},
-        to_device=step.to_device,
-        source_device=step.source_device,
+        {name: getattr(call, name) for name in _OF_THE_CALL}
+        | {name: getattr(step, name) for name in OF_THE_STEP}
+        | {word: names[getattr(call, field)] for word, (_, field) in operation.arguments.items()},
+        new=names.get(call.serial, ""),
         count=call.width // operation.element,
         direction=step.direction,
-        buffer=handle(call.to, "allocate"),
-        stream=handle(call.stream, "make-stream") or _NAMED_STREAMS[call.stream],
-        event=handle(call.handle, "make-event"),
-        graph=handle(call.handle, "end-capture"),
         to=address(call.to, call.to_offset),
         source=address(call.source, call.source_offset),
+        after=f"std::vector<hipGraphNode_t>{{{before}}}.data()" if before else "nullptr",
+        after_count=len(call.after),
     )

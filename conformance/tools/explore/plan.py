@@ -4,12 +4,14 @@ import contextlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from conformance.tools.explore.contents import seen_by_looks
 from conformance.tools.explore.model import Model
 from conformance.tools.explore.operations import of_kind
 from conformance.tools.explore.program import MOST_CALLS, Call, Program, Step, overlaps
 from conformance.tools.explore.repertoire import Repertoire
+from conformance.tools.explore.sorts import SORTS
 from conformance.tools.explore.timeline import Invalid
 
 
@@ -77,17 +79,17 @@ def _on(buffer: Call, kind: str) -> Call:
 
 
 def _ending(model: Model) -> list[Call]:
-    handles = model.handles
-    buffers = [made for _, made in sorted(handles.buffers.items())]
-    graphs, events, streams = (
-        sorted((serial, one.device) for serial, one in table.items())
-        for table in (handles.graphs, handles.events, handles.streams)
-    )
+    held = {sort: sorted(model.handles.all(sort), key=lambda made: made.serial) for sort in SORTS}
     return [
         *(Call("finish-device", device=device) for device in model.busy_devices),
-        *map(look_at, buffers),
-        *(Call("destroy-graph", device=device, handle=graph) for graph, device in graphs),
-        *map(release_of, buffers),
-        *(Call("destroy-event", device=device, handle=event) for event, device in events),
-        *(Call("destroy-stream", device=device, stream=stream) for stream, device in streams),
+        *map(look_at, held["buffer"]),
+        *(_end_of(made) for name, sort in SORTS.items() if sort.ender for made in held[name]),
     ]
+
+
+def _end_of(made: Call) -> Call:
+    if made.operation.creates == "buffer":
+        return release_of(made)
+    sort = SORTS[made.operation.creates]
+    given: dict[str, Any] = {sort.field: made.serial}
+    return Call(of_kind(sort.ender)[0].name, device=made.device, **given)

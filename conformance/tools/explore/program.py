@@ -1,6 +1,6 @@
 """A generated program, as a list of calls."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from conformance.tools.explore.operations import Operation, operations
@@ -17,7 +17,7 @@ Conditions = frozenset[tuple[str, str]]
 
 
 class Call(NamedTuple):
-    """A buffer, stream, event or graph goes by the serial of the call that made it."""
+    """Each handle goes by the serial of the call that made it."""
 
     name: str
     serial: int = 0
@@ -25,7 +25,10 @@ class Call(NamedTuple):
     device: int = 0
     stream: int = NULL_STREAM
     handle: int = 0
-    """An event or a graph."""
+    """An event, a graph, an executable graph, a module or a pool."""
+    other: int = 0
+    """A second graph."""
+    node: int = 0
     to: int = 0
     to_offset: int = 0
     to_pitch: int = 0
@@ -36,10 +39,24 @@ class Call(NamedTuple):
     height: int = 1
     depth: int = 1
     value: int = 0
+    after: tuple[int, ...] = ()
+    """The nodes from which edges lead to the new node, or to `node`."""
 
     @property
     def operation(self) -> Operation:
         return operations()[self.name]
+
+    def renamed(self, serials: Mapping[int, int]) -> "Call":
+        """With other handles. No two have one serial, so one rule serves every sort."""
+        stream, handle, other, node, to, source, *after = (
+            serials.get(own, own)
+            for own in (
+                *(self.stream, self.handle, self.other, self.node, self.to, self.source),
+                *self.after,
+            )
+        )
+        call = self._replace(stream=stream, handle=handle, other=other, node=node)
+        return call._replace(to=to, source=source, after=tuple(after))
 
     def rows(self, offset: int, pitch: int) -> Iterator[slice]:
         """The bytes that it touches in a buffer. A slice of a box ends with a row left alone."""
@@ -62,6 +79,8 @@ class Step(NamedTuple):
     direction: str = ""
     to_device: int = 0
     source_device: int = 0
+    size: int = 0
+    """Of the whole buffer `to`."""
     is_independent: bool = False
     """It only queues work, on a stream that no other stream's order is tied to."""
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from conformance.corpus import conditions
 from conformance.corpus.model import Case
-from conformance.tools.explore.operations import Operation, operations
+from conformance.tools.explore.operations import Operation, of_kind, operations
 from conformance.tools.explore.program import Conditions, Step
 
 INDISPENSABLE = ("finish-device", "look")
@@ -18,6 +18,7 @@ _WAIT_FOR_ALL = "hipDeviceSynchronize"
 
 class Ban(NamedTuple):
     function: str
+    """Or the label of an operation."""
     conditions: Conditions = frozenset()
     """It holds for a call that meets them all."""
 
@@ -52,7 +53,7 @@ class Repertoire:
             one.name: [
                 ban.conditions
                 for ban in self.bans
-                if ban.function in (one.function or one.name, ANY_CALL)
+                if ban.function in (one.label, *one.functions, ANY_CALL)
                 and one.kind not in INDISPENSABLE
             ]
             for one in own
@@ -68,7 +69,9 @@ class Repertoire:
 
 
 def bans_for(case: Case) -> Iterator[Ban]:
-    """For a case that the shim fails. No program makes an invalid call, so those ban nothing."""
+    """For a case that the shim fails. One with a bad argument bans only the invalid calls."""
+    if case.misuse:
+        yield from (Ban(one.label) for one in of_kind("refuse") if one.function == case.function)
     if case.edge or case.basis == "unspecified":
         return
     own = {pair for pair in case.conditions.items() if pair[0] != conditions.FLAGS}

@@ -25,7 +25,7 @@ from conformance.tools.explore.wishes import granted
 
 _TRIES_TO_SEE_IT_AGAIN = 3
 _SUSPECTS_OF_A_BAD_EXIT = 10
-_OF_ORDER = ("host-function", "record", "finish-stream")
+_OF_ORDER = ("host-function", "record", "finish-stream", "launch-graph")
 _PATIENCE_WITH_A_HANG = 2
 """Seconds, while it is shrunk. The shrunk program must then outlast the whole time limit."""
 
@@ -176,7 +176,7 @@ class Search:
 
 def _races_without_a_delay(plan: Plan) -> bool:
     """It may show a fault of order here by luck, and then not as a program of its own."""
-    kinds = {call.operation.kind for call in plan.program}
+    kinds = {call.operation.does for call in plan.program}
     has_streams = any(call.stream != NULL_STREAM for call in plan.program)
     return "delay" not in kinds and (has_streams or not kinds.isdisjoint(_OF_ORDER))
 

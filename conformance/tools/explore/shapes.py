@@ -11,12 +11,14 @@ _MOST_FOR_A_KERNEL = 5000
 def shaped(call: Call, to_size: int, source_size: int, dice: Random) -> Call:
     operation, room = call.operation, min(to_size, source_size)
     element = operation.element
-    if operation.kind == "copy":
+    if operation.mistake:
+        return call
+    if operation.does == "copy":
         call = call._replace(value=DEFAULT_DIRECTION * (dice.random() < 0.25))
     else:
         call = call._replace(value=dice.randrange(min(256**element, 2**31)))
     if operation.shape == "line":
-        most = min(room, _MOST_FOR_A_KERNEL if operation.kind == "kernel" else room) // element
+        most = min(room, _MOST_FOR_A_KERNEL if operation.does == "kernel" else room) // element
         count = dice.choice([most, most, dice.randint(1, most), dice.randint(1, 16)])
         call = call._replace(width=count * element)
     else:

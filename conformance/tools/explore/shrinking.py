@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from conformance.support import clock
 from conformance.tools.explore import drawing
-from conformance.tools.explore.operations import of_kind
+from conformance.tools.explore.operations import Operation, of_kind
 from conformance.tools.explore.plan import Plan, look_at, planned
 from conformance.tools.explore.program import NULL_STREAM, Call, Program
 from conformance.tools.explore.repertoire import Repertoire
@@ -58,9 +58,9 @@ class Shrinker:
     def _simplify(self) -> None:
         self._try(tuple(call._replace(thread=0) for call in self.best.program))
         self._try(tuple(call._replace(device=0) for call in self.best.program))
-        for calls in list(_merged(self.best.program)):
-            if self._try(calls):
-                break
+        for fewer in (_bypassed, _merged):
+            while any(map(self._try, fewer(self.best.program))):
+                pass
         for serial in [call.serial for call in self.best.program]:
             while any(map(self._try, _with_plainer(self.best.program, serial))):
                 pass
@@ -77,21 +77,26 @@ class Shrinker:
         return is_failing
 
 
+def _bypassed(program: Program) -> Iterator[Program]:
+    """Without a node. Those that came after it come after what it did, and so keep their order."""
+    for gone in (call for call in program if call.operation.kind == "add-node"):
+        edges = [call for call in program if call is gone or call.node == gone.serial]
+        before = [node for call in edges for node in call.after]
+        yield tuple(_rerouted(call, gone.serial, before) for call in program if call not in edges)
+
+
+def _rerouted(call: Call, gone: int, before: list[int]) -> Call:
+    nodes = (one for node in call.after for one in (before if node == gone else [node]))
+    return call._replace(after=tuple(dict.fromkeys(nodes)))
+
+
 def _merged(program: Program) -> Iterator[Program]:
-    """With the null stream or an earlier handle in place of a stream, and likewise for buffers."""
-    for kind in ("make-stream", "allocate"):
-        made = [call.serial for call in program if call.operation.kind == kind]
+    """With an earlier handle of its sort in place of another, or the null stream."""
+    for sort in ("stream", "buffer", "graph", "executable", "module", "pool"):
+        made = [call.serial for call in program if call.operation.creates == sort]
         for at, gone in enumerate(made):
-            for kept in [NULL_STREAM] * (kind == "make-stream") + made[:at]:
-                yield tuple(_given(call, kept, gone) for call in program if call.serial != gone)
-
-
-def _given(call: Call, kept: int, gone: int) -> Call:
-    """No stream has the serial of a buffer, so one rule serves both."""
-    stream, to, source = (
-        kept if own == gone else own for own in (call.stream, call.to, call.source)
-    )
-    return call._replace(stream=stream, to=to, source=source)
+            for kept in [NULL_STREAM] * (sort == "stream") + made[:at]:
+                yield tuple(call.renamed({gone: kept}) for call in program if call.serial != gone)
 
 
 def _with_plainer(program: Program, serial: int) -> Iterator[Program]:
@@ -104,12 +109,11 @@ def _with_plainer(program: Program, serial: int) -> Iterator[Program]:
 
 def _plainer(call: Call) -> Iterator[Call]:
     operation = call.operation
-    flat = call._replace(height=1, depth=1, to_pitch=0, source_pitch=0)
-    flat = flat if operation.kind in ("copy", "allocate") else flat._replace(value=call.value % 256)
     others = of_kind(operation.kind)
     for other in others[: min(others.index(operation), 3)]:
-        stream = call.stream if other.takes_stream else NULL_STREAM
-        yield flat._replace(name=other.name, stream=stream)
+        yield _recast(call, other)
+    for node in call.after:
+        yield call._replace(after=tuple(one for one in call.after if one != node))
     yield call._replace(thread=0)
     yield call._replace(stream=NULL_STREAM)
     yield call._replace(to_offset=0, source_offset=0)
@@ -118,7 +122,26 @@ def _plainer(call: Call) -> Iterator[Call]:
     elif operation.to and operation.kind != "look":
         yield call._replace(depth=1)
         yield call._replace(width=min(call.width, 16))
-        yield call._replace(value=0) if operation.kind == "copy" else call
+        yield call._replace(value=0) if operation.does == "copy" else call
+
+
+def _recast(call: Call, operation: Operation) -> Call:
+    """As a call of another operation, without what that one does not take."""
+    return call._replace(
+        name=operation.name,
+        stream=call.stream if operation.takes_stream else NULL_STREAM,
+        handle=call.handle if "handle" in operation.takes else 0,
+        other=call.other if "other" in operation.takes else 0,
+        to=call.to if operation.to else 0,
+        source=call.source if operation.source else 0,
+        source_offset=call.source_offset if operation.source else 0,
+        to_offset=call.to_offset if operation.to else 0,
+        value=call.value % 256,
+        height=1,
+        depth=1,
+        to_pitch=0,
+        source_pitch=0,
+    )
 
 
 def _following(call: Call, changed: Call) -> Call:

@@ -9,7 +9,7 @@ from conformance.results.baseline import read_baseline
 from conformance.results.load import load_run, own_or_published
 from conformance.run.session import Session
 from conformance.tools.explore.interpreter import linkable
-from conformance.tools.explore.operations import operations
+from conformance.tools.explore.operations import operations, supplied
 from conformance.tools.explore.repertoire import ANY_CALL, Ban, Repertoire, bans_for
 
 _MOST_DEVICES = 2
@@ -27,17 +27,17 @@ def known_faults(path: Path) -> list[str]:
 
 def repertoire_of(session: Session, faults: Sequence[str]) -> Repertoire:
     machine, cases = session.station.machine, session.corpus.cases
-    usable = (
-        one.name
+    usable = supplied(
+        one
         for one in linkable(session.programs.target)
         if machine.shim.lacking.isdisjoint(capabilities.needed_by(one.needs))
         and one.needs.isdisjoint(machine.unresolved)
     )
     whole = [Ban(key.removesuffix("/*")) for key in faults if key.endswith("/*")]
     bans = {*whole, *(ban for key in faults if key in cases for ban in bans_for(cases[key]))}
-    used = {ANY_CALL, *(one.function for one in operations().values())}
+    used = {ANY_CALL, *(n for one in operations().values() for n in (one.label, *one.functions))}
     return Repertoire(
-        frozenset(usable),
+        frozenset(one.name for one in usable),
         min(machine.shim.device_count, _MOST_DEVICES),
         frozenset(ban for ban in bans if ban.function in used),
     )

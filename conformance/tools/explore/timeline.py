@@ -19,12 +19,16 @@ Clock = Mapping[Queue, int]
 
 
 class Use(NamedTuple):
-    buffer: int
+    handle: int
+    """A buffer, or else a module or an executable graph, which work must not race for either."""
     writes: bool
     at_once: bool = False
     """The runtime may touch the memory within the call, whatever the stream is doing."""
     out_of_turn: bool = False
     """It follows its own stream, but perhaps not the turns that the null stream takes."""
+
+    def conflicts_with(self, other: "Use") -> bool:
+        return self.handle == other.handle and (self.writes or other.writes)
 
 
 class Invalid(Exception):
@@ -67,13 +71,13 @@ class Timeline:
         self.clocks[queue] = clock
         for use in uses:
             if use.writes:
-                self._uses[use.buffer].clear()
-            self._uses[use.buffer][queue, use.writes] = clock[queue]
+                self._uses[use.handle].clear()
+            self._uses[use.handle][queue, use.writes] = clock[queue]
         return clock
 
     def require(self, use: Use, done: Clock, by_the_host: bool = True) -> None:
         """A whole buffer counts as one place, since memory need not be coherent byte by byte."""
-        for (queue, wrote), count in self._uses[use.buffer].items():
+        for (queue, wrote), count in self._uses[use.handle].items():
             if (wrote or use.writes) and done.get(queue, 0) < count:
                 raise Race(queue, by_the_host)
 

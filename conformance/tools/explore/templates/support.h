@@ -84,6 +84,14 @@ inline Stirring* stirring(void* to, void* from, int size, int addend) {
   return new Stirring{static_cast<uint8_t*>(to), static_cast<uint8_t*>(from), size, addend};
 }
 
+// The next call overwrites them, so the shim must have taken a copy.
+inline void** plain_arguments(void* to, void* from, int size, int addend) {
+  static thread_local Stirring task;
+  static thread_local void* pointers[] = {&task.to, &task.from, &task.size, &task.addend};
+  task = {static_cast<uint8_t*>(to), static_cast<uint8_t*>(from), size, addend};
+  return pointers;
+}
+
 inline void stir_on_host(void* data) {
   const Stirring& task = *static_cast<Stirring*>(data);
   for (int i = 0; i < task.size; ++i) task.to[i] = task.from[i] * 5 + task.addend;
@@ -112,11 +120,6 @@ hipError_t polled(Query query) {
   }
   return status;
 }
-
-struct CapturedGraph {
-  hipGraph_t captured = nullptr;
-  hipGraphExec_t launchable = nullptr;
-};
 
 // A new thread must name its device before a call in the driver's style, or CUDA has no context.
 inline void use_device(int device) {
