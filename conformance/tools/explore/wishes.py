@@ -23,14 +23,15 @@ _THREADS = (0, 0, 0, 0, 0, 1, 1, 2)
 _DEVICES = (0, 0, 0, 1)
 _STREAMS = (0, 2, 3, 2, 3, 4, 1, 0)
 """The null stream, the per-thread stream, or one of three that are made."""
+_TO_RUN_A_GRAPH = ("instantiate", "launch-graph")
 
-_Wish = tuple[str, Callable[[Draft, int], None]]
-"""With the kind of operation without which it would be wasted."""
+_Wish = tuple[tuple[str, ...], Callable[[Draft, int], None]]
+"""With the kinds of operation without which it would be wasted."""
 
 
 def granted(wishes: Iterable[bytes], repertoire: Repertoire) -> Plan:
     draft = Draft(repertoire)
-    possible = [grant for kind, grant in _WISHES if repertoire.choices(kind)]
+    possible = [grant for kinds, grant in _WISHES if all(map(repertoire.choices, kinds))]
     for wish in wishes:
         what, thread, device, stream = wish[:4]
         draft.dice = Random(wish)
@@ -51,7 +52,7 @@ def _on_a_held_handle(kind: str, draft: Draft, stream: int) -> None:
 
 
 def _each(grant: Callable[[str, Draft, int], None], *kinds: str) -> list[_Wish]:
-    return [(kind, partial(grant, kind)) for kind in kinds]
+    return [((kind,), partial(grant, kind)) for kind in kinds]
 
 
 _WISHES: list[_Wish] = [
@@ -59,14 +60,14 @@ _WISHES: list[_Wish] = [
     *_each(work, "copy") * 10,
     *_each(work, "kernel") * 4,
     *_each(work, "host-function") * 2,
-    *[("look", look)] * 3,
-    ("release", release),
+    *[(("look",), look)] * 3,
+    (("release",), release),
     *_each(one_call, "host-write", "record", "finish-stream", "destroy-stream"),
     *_each(one_call, "refuse") * 3,
     *_each(_on_a_held_handle, "wait", "finish-event", "destroy-event", "unload-module"),
-    ("make-pool", use_a_pool),
-    *[("end-capture", partial(new_graph, captured))] * 2,
-    *[("make-graph", partial(new_graph, built))] * 3,
-    ("launch-graph", revise_any),
+    (("make-pool",), use_a_pool),
+    *[(("end-capture", *_TO_RUN_A_GRAPH), partial(new_graph, captured))] * 2,
+    *[(("make-graph", *_TO_RUN_A_GRAPH), partial(new_graph, built))] * 3,
+    (_TO_RUN_A_GRAPH, revise_any),
     *_each(_on_a_held_handle, "launch-graph"),
 ]
