@@ -45,7 +45,10 @@ def test_the_sound_model_gives_no_finding_and_a_seed_gives_the_same_programs(har
 
 def test_a_planted_fault_becomes_a_program_and_a_case_that_show_it(harness, library):
     planted = launcher_for("non-blocking-stream-never-waits", library)
-    found = explore(harness, planted, programs=150)
+    # The fault also makes it accept invalid waits, which would be found first.
+    lenient = '[[known]]\ncases."hipStreamWaitEvent/given/unknown-flags" = "fail: hipSuccess"'
+    known = harness.write("known.toml", lenient)
+    found = explore(harness, planted, f"--known={known}", programs=150)
     assert found.status == 1, found.text
     function, what, calls = findings(found)[0]
     assert what.startswith("wrong data") and int(calls) <= 10
