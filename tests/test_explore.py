@@ -45,7 +45,10 @@ def test_the_sound_model_gives_no_finding_and_a_seed_gives_the_same_programs(har
 
 def test_a_planted_fault_becomes_a_program_and_a_case_that_show_it(harness, library):
     planted = launcher_for("non-blocking-stream-never-waits", library)
-    found = explore(harness, planted, programs=150)
+    # The fault also makes it accept invalid waits, which would be found first.
+    lenient = '[[known]]\ncases."hipStreamWaitEvent/given/unknown-flags" = "fail: hipSuccess"'
+    known = harness.write("known.toml", lenient)
+    found = explore(harness, planted, f"--known={known}", programs=150)
     assert found.status == 1, found.text
     function, what, calls = findings(found)[0]
     assert what.startswith("wrong data") and int(calls) <= 10
@@ -119,6 +122,27 @@ def test_wrong_data_that_comes_only_once_is_a_finding(harness):
     assert found.status == 1 and "seen once" in found.stdout, found.text
     assert {what[:10] for _, what, _ in findings(found)} == {"wrong data"}
     assert not (harness.folder / "explored/not-seen-again").exists()
+
+
+LENIENT_HOST_FUNCTION = """
+#include <dlfcn.h>
+extern "C" int hipLaunchHostFunc(void* stream, void (*function)(void*), void* data) {
+  const auto real = (decltype(&hipLaunchHostFunc))dlsym(RTLD_NEXT, "hipLaunchHostFunc");
+  return function ? real(stream, function, data) : 0;
+}
+"""
+
+
+@pytest.mark.exhaustive
+def test_an_invalid_call_that_is_accepted_becomes_a_case_that_shows_it(harness):
+    lenient = harness.preloading(LENIENT_HOST_FUNCTION)
+    found = explore(harness, lenient, programs=100)
+    assert findings(found) == [
+        ("hipLaunchHostFunc", "hipLaunchHostFunc gave hipSuccess for null-fn", "1")
+    ]
+    own = ["--cases=explored/cases", "--case=hipLaunchHostFunc/explored"]
+    assert set(harness.suite(*own).verdicts.values()) == {"pass"}
+    assert set(harness.suite(*own, lenient).verdicts.values()) == {"fail"}
 
 
 @pytest.mark.parametrize("fault", ["kill", "lose-device"])
