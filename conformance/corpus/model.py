@@ -64,6 +64,7 @@ class Written(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     misuse: bool | None = None
     optional: str = ""
     alone: bool = False
+    once: bool = False
     seconds: Annotated[float, Meta(gt=0, le=3600)] | None = None
     visible: tuple[Annotated[int, Meta(ge=0)], ...] | None = None
     env: dict[Annotated[str, Meta(pattern=r"^\w+\Z")], str] = {}
@@ -153,13 +154,9 @@ class Case(Written, frozen=True, kw_only=True):
 
     @property
     def may_pass_by_luck(self) -> bool:
-        """Threads race, and a graph runs from stored parameters that may be stale or never set.
-
-        The case of a large size is too slow to repeat, and has a smaller twin that is repeated.
-        """
+        """Threads race, and a graph runs from stored parameters that may be stale or never set."""
         launches_a_graph = any(call.startswith("hipGraphLaunch") for call in self.calls)
-        is_large = self.conditions.get("size") in ("large", "huge")
-        return (self.has_threads or launches_a_graph) and not is_large
+        return (self.has_threads or launches_a_graph) and not self.once
 
     @property
     def is_shipped(self) -> bool:

@@ -85,6 +85,7 @@ def _around(control: Control, rule: Written, exempt: list[str]) -> Written:
         requires=base.requires,
         optional=base.optional,
         alone=base.alone,
+        once=True,
         seconds=base.seconds,
     )
 
