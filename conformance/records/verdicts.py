@@ -46,3 +46,5 @@ UNTRIED = frozenset({Verdict.SKIPPED, Verdict.ERROR})
 
 ABSENT = frozenset({Verdict.UNDECLARED, Verdict.UNLINKED})
 DEATHS = frozenset({Verdict.CRASH, Verdict.TIMEOUT})
+NOT_RUN = ABSENT | {Verdict.SKIPPED, Verdict.BLOCKED}
+"""The call under test was not reached."""

@@ -8,14 +8,12 @@ from msgspec import Struct
 
 from conformance.corpus.model import Case, Corpus
 from conformance.records.model import Result, Run
-from conformance.records.verdicts import ABSENT, Verdict
+from conformance.records.verdicts import NOT_RUN, Verdict
 from conformance.results.attribution import baseline_of, not_the_shims
 from conformance.results.load import load_run
 from conformance.results.review import review
 from conformance.support import files
 from conformance.support.data_files import PUBLISHED_RUNS, TABLES
-
-_NOT_RUN = ABSENT | {Verdict.SKIPPED, Verdict.BLOCKED}
 
 
 class Answer(StrEnum):
@@ -78,4 +76,4 @@ def _answer(result: Result, is_not_the_shims: bool) -> Answer:
     """A fault of a reference's emulator says nothing."""
     if result.verdict is Verdict.PASS or (result.passes_or_stalls and is_not_the_shims):
         return Answer.PASSES
-    return Answer.CANNOT_RUN if result.verdict in _NOT_RUN or is_not_the_shims else Answer.DIFFERS
+    return Answer.CANNOT_RUN if result.verdict in NOT_RUN or is_not_the_shims else Answer.DIFFERS

@@ -10,7 +10,7 @@ from conformance.corpus.sweeps.answers import EXEMPT, REFUSED, STATUS, SUCCESSES
 from conformance.corpus.sweeps.mistakes import may_be_accepted
 from conformance.corpus.sweeps.rules import RULES, separable_observations
 from conformance.records.model import Result
-from conformance.records.verdicts import Verdict
+from conformance.records.verdicts import NOT_RUN, Verdict
 
 _HEADING = """\
 # Written by `hip-conformance settle`. For each function, `control` names the case whose valid call
@@ -41,7 +41,7 @@ def settled(
         else:
             question = case.name
             known = earlier.of(case.function, question), earlier.of(plain, question)
-            answer = exemption(results[:1] if case.needs == "two-devices" else results, *known)
+            answer = exemption(_telling(case, results), *known)
         if answer:
             own[question] = answer
     for function, own in earlier.functions.items():
@@ -57,6 +57,13 @@ def exemption(results: Sequence[Result], *known: str) -> str:
             return EXEMPT
         names |= {name for name, got in result.observed.items() if got != expected.get(name, got)}
     return EXEMPT if EXEMPT in names else " ".join(sorted(names))
+
+
+def _telling(case: Case, results: list[Result]) -> list[Result]:
+    """A document may stand in for a reference that cannot run the case, but not for both."""
+    ran = [result for result in results if result.verdict not in NOT_RUN]
+    is_backed = case.basis == "documented" or "stand-in" in case.source
+    return ran if ran and is_backed else results
 
 
 def agreed(mistake: str, results: Sequence[Result]) -> str:
