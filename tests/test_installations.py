@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from conformance.build import standalone
+from conformance.build.model import Settled
+from conformance.records.verdicts import Verdict
 from conformance.build.compiler import Compiler
 from conformance.run.options import Options
 from conformance.run.session import open_builder
@@ -141,6 +143,15 @@ def test_a_linked_cmake_package_is_the_shims_own(harness, prefix, corpus):
     (prefix / "lib/cmake").symlink_to(config.parent.parent)
     settled = standalone.settle(corpus.cases[FIND_PACKAGE], compiler_for("chipstar", prefix), None)
     assert settled.verdict == "pass"
+
+
+def test_a_machine_without_make_is_no_fault_of_the_shim(prefix, corpus, monkeypatch, tmp_path):
+    require(shutil.which("cmake"), "CMake")
+    compiler = compiler_for("chipstar", prefix)
+    (tmp_path / "cmake").symlink_to(shutil.which("cmake"))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    settled = standalone.settle(corpus.cases[FIND_PACKAGE], compiler, None)
+    assert settled == Settled(Verdict.SKIPPED, "make is not installed")
 
 
 @pytest.mark.parametrize("other", ["other/include", "rocm/hip/include"])

@@ -24,8 +24,8 @@ def settle(case: Case, compiler: Compiler, survey: Survey) -> Settled:
             return Settled(
                 Verdict.SKIPPED, "a build tree has no CMake package until it is installed"
             )
-        if not shutil.which("cmake"):
-            return Settled(Verdict.SKIPPED, "CMake is not installed")
+        if absent := [tool for tool in ("cmake", "make") if not shutil.which(tool)]:
+            return Settled(Verdict.SKIPPED, f"{absent[0]} is not installed")
         # Never cached: it reads a package's files, which no compiler lists.
         with compiler.cache.scratch() as folder:
             (folder / "project").mkdir()
@@ -52,7 +52,7 @@ def _with_cmake(case: Case, compiler: Compiler, work: Work) -> str:
     (work.folder / "main.cpp").write_text(case.code, "utf-8")
     (work.folder / "CMakeLists.txt").write_text(case.cmake, "utf-8")
     targets = ";".join(compiler.toolchain.architectures)
-    settings = [f"-DCMAKE_PREFIX_PATH={root}", f"-DGPU_TARGETS={targets}"]
+    settings = ["-GUnix Makefiles", f"-DCMAKE_PREFIX_PATH={root}", f"-DGPU_TARGETS={targets}"]
     if failure := compiler.tools.run(work, [*cmake, "-S.", "-Bbuild", *settings]):
         return failure
     chosen = (work.folder / "build" / "CMakeCache.txt").read_text("utf-8")
