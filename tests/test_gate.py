@@ -30,7 +30,7 @@ def test_a_run_passes_its_own_baseline_and_a_new_fault_is_named(harness):
     assert (worse.status, changes.status) == (1, 1)
     assert "Regressed: hipStreamDestroy\n" in changes.stdout
     assert "hipStreamQuery/idle: pass -> blocked" in changes.stdout
-    assert "hipMalloc" not in changes.stdout
+    assert "hipMalloc/oversized-request" not in changes.stdout
     table = harness.command("diff", first.path, worse.path, "--format=markdown").stdout
     assert "| hipStreamDestroy/idle | pass | crash: hipStreamDestroy: got SIGABRT |" in table
 

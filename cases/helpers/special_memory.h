@@ -163,11 +163,12 @@ template <typename Memory, typename Host = HostBuffer>
 std::string copies_miss(const TransferSteps& steps, const std::vector<std::string>& directions,
                         const CopyOfAStep& copy) {
   for (const std::string& direction : directions) {
-    const std::string miss = direction == "host-to-device"
-                                 ? copies_miss<Host, Memory>(steps, hipMemcpyHostToDevice, copy)
-                             : direction == "device-to-host"
-                                 ? copies_miss<Memory, Host>(steps, hipMemcpyDeviceToHost, copy)
-                                 : copies_miss<Memory, Memory>(steps, hipMemcpyDeviceToDevice, copy);
+    const std::string miss =
+        direction == "host-to-device"
+            ? copies_miss<Host, Memory>(steps, hipMemcpyHostToDevice, copy)
+        : direction == "device-to-host"
+            ? copies_miss<Memory, Host>(steps, hipMemcpyDeviceToHost, copy)
+            : copies_miss<Memory, Memory>(steps, hipMemcpyDeviceToDevice, copy);
     if (miss != "none") return direction + ": " + miss;
   }
   return "none";
