@@ -33,6 +33,7 @@ def test_a_moved_read_only_bundle_needs_no_compiler_and_no_cache(harness, bundle
     assert before == {path: path.stat().st_mtime_ns for path in bundle.rglob("*")}
 
 
+@pytest.mark.exhaustive
 def test_explore_works_from_a_bundle(harness, bundle):
     no_compiler = {"CXX": "no-such-compiler", "HIP_CONFORMANCE_CACHE": harness.folder / "empty"}
     found = harness.command("explore", f"--bundle={bundle}", "--programs=10", env=no_compiler)

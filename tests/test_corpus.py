@@ -99,6 +99,7 @@ def test_formatting_keeps_placeholders_and_nested_braces(harness):
     )
 
 
+@pytest.mark.exhaustive
 def test_sabotage_is_caught_on_the_model(harness, full_run):
     finished = harness.command("sabotage", "--shim=builtin")
     assert finished.status == 0, finished.text

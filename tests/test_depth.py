@@ -105,6 +105,7 @@ def test_every_parameter_of_the_api_can_be_altered():
     ]
 
 
+@pytest.mark.exhaustive
 def test_a_case_that_fails_alone_covers_nothing(harness):
     broken = SHALLOW.replace("== 7);", "== 8);").replace("own/shallow", "own/broken")
     own = [harness.cases("hipMemsetAsync", SHALLOW, broken), "--case=hipMemsetAsync/own"]

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from conformance.build import standalone
+from conformance.build.compiler import Compiler
 from conformance.build.model import Settled
 from conformance.records.verdicts import Verdict
-from conformance.build.compiler import Compiler
 from conformance.run.options import Options
 from conformance.run.session import open_builder
 from conformance.support import processes

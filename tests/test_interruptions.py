@@ -120,6 +120,7 @@ def test_neither_a_forked_child_nor_a_core_file_is_left(harness, shared_cache):
     assert not processes_with(marker)
 
 
+@pytest.mark.exhaustive
 def test_two_cold_runs_share_a_cache_that_a_killed_build_and_damage_cannot_poison(harness):
     cache = harness.folder / "cold cache"
     arguments = ["run", "--shim=builtin", "--case=hipInit/starts-the-runtime"]

@@ -223,7 +223,7 @@ def test_the_areas_add_up_to_the_scoreboard(page, column, totals):
     board = page.locator(f'#score-table tr:has(input[value="{column}"]) td').all_inner_texts()
     areas = page.locator("tr.area td").all_inner_texts()
     counts = [text for text in areas if "/" in text and ("link" in text) == (column != CHIPSTAR)]
-    expected = sum(int(text.split()[0]) for text in board[totals])
+    expected = sum(int(re.search(r"\d+", text)[0]) for text in board[totals])
     assert sum(int(text.split("/")[0]) for text in counts) == expected
 
 
@@ -327,10 +327,11 @@ def test_a_reader_can_leave_misuse_out(page):
 @in_both_if_there_is_time
 def test_better_and_worse_are_those_of_diff(page, harness):
     page.goto(PUBLISHED)
-    page.locator("#was").select_option(CHIPSTAR)
-    page.locator("#is").select_option(AUGUST)
+    earlier, later = "chipstar-level0-cpu", "chipstar-2026-08-level0-cpu"
+    page.locator("#was").select_option(earlier)
+    page.locator("#is").select_option(later)
     expect(page.locator("#worse")).to_contain_text("kernel-arithmetic")
-    said = harness.command("diff", CHIPSTAR, AUGUST).stdout
+    said = harness.command("diff", earlier, later).stdout
     moves = [
         f"{count} {words}" for words, count in re.findall(r"Functions that (.*) \((\d+)", said)
     ]

@@ -10,12 +10,14 @@ FAULT = "hipMalloc:wrong-code"
 SOME = ["--case=hipMalloc", "--case=hipStreamQuery", "--case=hipEventQuery"]
 
 
-def test_xdist_gives_the_serial_verdicts(harness, full_run):
-    finished = harness.pytest("-n2")
+@pytest.mark.parametrize("cases", [SOME, pytest.param([], marks=pytest.mark.exhaustive)])
+def test_xdist_gives_the_serial_verdicts(harness, cases):
+    finished = harness.pytest(*cases, "-n2")
     assert finished.status == 0, finished.text
-    assert finished.run.results == full_run.run.results
+    assert finished.run.results == harness.suite(*cases).run.results
 
 
+@pytest.mark.exhaustive
 def test_workers_that_share_no_folder_give_the_serial_verdicts(harness):
     serial = harness.suite("--case=hipMalloc/oversized-request", "--case=hipInit", faults=FAULT)
     folders = [harness.folder / name for name in "ab"]

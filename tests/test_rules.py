@@ -31,8 +31,8 @@ const auto first_thread = std::this_thread::get_id();
 int hipMemsetD8(void* to, unsigned char value, size_t count) {
   return std::this_thread::get_id() == first_thread ? REAL(hipMemsetD8)(to, value, count) : 0;
 }
-int hipMemsetD32(void* to, int value, size_t count) {
-  return to ? REAL(hipMemsetD32)(to, value, count) : 1;
+int hipMemset(void* to, int value, size_t count) {
+  return to ? REAL(hipMemset)(to, value, count) : 1;
 }
 }
 """
@@ -53,7 +53,7 @@ def test_each_rule_catches_a_fault_that_no_written_case_is_about(harness):
         "hipMemsetD16/rules/leaves-the-rest-alone": "keeps_the_last_error",
         "hipStreamGetFlags/rules/leaves-the-rest-alone": "keeps_within_its_outputs",
         "hipMemsetD8/rules/from-another-thread": "filled",
-        "hipMemsetD32/rules/after-a-refusal": "sets_the_last_error",
+        "hipMemset/rules/after-a-refusal": "sets_the_last_error",
     }
     cases = [f"--case={case}" for case in broken]
     assert set(harness.suite(*cases).verdicts.values()) == {"pass"}

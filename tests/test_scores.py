@@ -67,6 +67,7 @@ def test_an_explanation_has_the_claim_and_no_code_of_the_probe():
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_every_output_gives_the_same_two_scores(harness, corpus):
     finished = harness.suite(faults="hipMemset:wrong-code")
     made = report_of([finished.path], corpus)

@@ -197,7 +197,7 @@ def test_a_function_that_the_shim_lacks_stays_null(harness, build):
 def test_calls_through_an_address_that_hip_gave_are_said_to_be_missing(harness, build):
     giver = 'extern "C" int hipGetProcAddress()'
     build("return 0;", "-shared", "-fPIC", name="more.so", linked=False, head=giver)
-    program = build("hipGetProcAddress();", "./more.so", head=f"{giver}; int main()")
+    program = build("hipGetProcAddress();", harness.folder / "more.so", head=f"{giver}; int main()")
     assert "hipGetProcAddress gave are missing" in trace(harness, program).stderr
     assert profile(harness).unresolved
 

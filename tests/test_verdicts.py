@@ -29,6 +29,7 @@ def test_the_sound_model_passes_and_is_labelled(full_run):
     assert absent.verdict == "undeclared" and not absent.owed
 
 
+@pytest.mark.exhaustive
 def test_isolating_every_case_changes_no_verdict(harness, full_run):
     assert harness.suite("--isolate").verdicts == full_run.verdicts
 
@@ -36,10 +37,12 @@ def test_isolating_every_case_changes_no_verdict(harness, full_run):
 @pytest.mark.parametrize(
     ("fault", "case", "verdict", "got"),
     [
-        ("hipMemcpyPeerAsync:unsupported", PEER, "unsupported", "hipErrorNotSupported"),
+        exhaustive("hipMemcpyPeerAsync:unsupported", PEER, "unsupported", "hipErrorNotSupported"),
         exhaustive("hipMemcpyPeerAsync:hollow", PEER, "fail", "false"),
-        ("hipStreamDestroy:abort", IDLE, "crash", "SIGABRT"),
-        ("hipMalloc:wrong-code", "hipMalloc/oversized-request", "fail", "hipErrorUnknown"),
+        exhaustive("hipStreamDestroy:abort", IDLE, "crash", "SIGABRT"),
+        exhaustive(
+            "hipMalloc:wrong-code", "hipMalloc/oversized-request", "fail", "hipErrorUnknown"
+        ),
         ("hipMemset:hollow", "hipMemset/sets-bytes", "fail", "false"),
         exhaustive("hipStreamSynchronize:hollow", "hipStreamSynchronize/waits", "fail", "false"),
         exhaustive("hipHostMalloc:hollow", "hipHostMalloc/gives-separate-blocks", "fail", "false"),

@@ -68,21 +68,10 @@ class Buffer {
 // What a buffer holds before anything writes to it.
 inline Bytes blank(size_t size) { return Bytes(size, Buffer::kBlank); }
 
-// Device memory. Reading and writing it go through the null stream.
-class DeviceBuffer : public Buffer {
- public:
-  explicit DeviceBuffer(size_t size) : Buffer(size) {
-    void* memory = nullptr;
-    REQUIRE(hipMalloc(&memory, guarded_size()));
-    adopt(memory);
-  }
-
-  template <typename T>
-  explicit DeviceBuffer(const std::vector<T>& values) : DeviceBuffer(values.size() * sizeof(T)) {
-    write(values);
-  }
-
-  ~DeviceBuffer() override { CLEANUP(hipFree(base_)); }
+// Memory that only copies can reach.
+class CopiedBuffer : public Buffer {
+ protected:
+  using Buffer::Buffer;
 
  private:
   void store(void* to, const void* from, size_t size) override {
@@ -94,6 +83,23 @@ class DeviceBuffer : public Buffer {
   void load(void* to, const void* from, size_t size) const override {
     REQUIRE(hipMemcpy(to, from, size, hipMemcpyDeviceToHost));
   }
+};
+
+// Device memory. Reading and writing it go through the null stream.
+class DeviceBuffer : public CopiedBuffer {
+ public:
+  explicit DeviceBuffer(size_t size) : CopiedBuffer(size) {
+    void* memory = nullptr;
+    REQUIRE(hipMalloc(&memory, guarded_size()));
+    adopt(memory);
+  }
+
+  template <typename T>
+  explicit DeviceBuffer(const std::vector<T>& values) : DeviceBuffer(values.size() * sizeof(T)) {
+    write(values);
+  }
+
+  ~DeviceBuffer() override { CLEANUP(hipFree(base_)); }
 };
 
 // Plain, pageable host memory.
