@@ -68,27 +68,10 @@ class Buffer {
 // What a buffer holds before anything writes to it.
 inline Bytes blank(size_t size) { return Bytes(size, Buffer::kBlank); }
 
-// Memory that only copies can reach.
-class CopiedBuffer : public Buffer {
- protected:
-  using Buffer::Buffer;
-
- private:
-  void store(void* to, const void* from, size_t size) override {
-    REQUIRE(hipMemcpy(to, from, size, hipMemcpyHostToDevice));
-    // An upload from pageable memory may return early, and a non-blocking stream would race it.
-    REQUIRE(hipStreamSynchronize(nullptr));
-  }
-
-  void load(void* to, const void* from, size_t size) const override {
-    REQUIRE(hipMemcpy(to, from, size, hipMemcpyDeviceToHost));
-  }
-};
-
 // Device memory. Reading and writing it go through the null stream.
-class DeviceBuffer : public CopiedBuffer {
+class DeviceBuffer : public Buffer {
  public:
-  explicit DeviceBuffer(size_t size) : CopiedBuffer(size) {
+  explicit DeviceBuffer(size_t size) : Buffer(size) {
     void* memory = nullptr;
     REQUIRE(hipMalloc(&memory, guarded_size()));
     adopt(memory);
@@ -100,6 +83,17 @@ class DeviceBuffer : public CopiedBuffer {
   }
 
   ~DeviceBuffer() override { CLEANUP(hipFree(base_)); }
+
+ private:
+  void store(void* to, const void* from, size_t size) override {
+    REQUIRE(hipMemcpy(to, from, size, hipMemcpyHostToDevice));
+    // An upload from pageable memory may return early, and a non-blocking stream would race it.
+    REQUIRE(hipStreamSynchronize(nullptr));
+  }
+
+  void load(void* to, const void* from, size_t size) const override {
+    REQUIRE(hipMemcpy(to, from, size, hipMemcpyDeviceToHost));
+  }
 };
 
 // Plain, pageable host memory.

@@ -9,6 +9,22 @@
 #include "transfer_memory.h"
 #include "virtual_memory.h"
 
+// Memory that only copies can reach.
+class CopiedBuffer : public Buffer {
+ protected:
+  using Buffer::Buffer;
+
+ private:
+  void store(void* to, const void* from, size_t size) override {
+    REQUIRE(hipMemcpy(to, from, size, hipMemcpyHostToDevice));
+    REQUIRE(hipStreamSynchronize(nullptr));
+  }
+
+  void load(void* to, const void* from, size_t size) const override {
+    REQUIRE(hipMemcpy(to, from, size, hipMemcpyDeviceToHost));
+  }
+};
+
 // Stream-ordered memory.
 class PoolBuffer : public CopiedBuffer {
  public:
