@@ -22,14 +22,17 @@ def bundle(built, harness):
     return shutil.copytree(built, harness.folder / "moved hère")
 
 
-def test_a_moved_read_only_bundle_needs_no_compiler_and_no_cache(harness, bundle, full_run):
+@pytest.mark.parametrize(
+    "cases", [["--case=event"], pytest.param([], marks=pytest.mark.exhaustive)]
+)
+def test_a_moved_read_only_bundle_needs_no_compiler_and_no_cache(harness, bundle, cases):
     for path in [*bundle.rglob("*"), bundle]:
         path.chmod(0o555)
     before = {path: path.stat().st_mtime_ns for path in bundle.rglob("*")}
     env = {"CXX": "no-such-compiler", "HIP_CONFORMANCE_CACHE": harness.folder / "empty"}
-    finished = harness.suite(f"--bundle={bundle}", shim="", env=env)
+    finished = harness.suite(*cases, f"--bundle={bundle}", shim="", env=env)
     assert finished.status == 0, finished.text
-    assert finished.run.results == full_run.run.results
+    assert finished.run.results == harness.suite(*cases).run.results
     assert before == {path: path.stat().st_mtime_ns for path in bundle.rglob("*")}
 
 

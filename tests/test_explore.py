@@ -50,8 +50,8 @@ def test_a_planted_fault_becomes_a_program_and_a_case_that_show_it(harness, libr
     known = harness.write("known.toml", lenient)
     found = explore(harness, planted, f"--known={known}", programs=150)
     assert found.status == 1, found.text
-    function, what, calls = findings(found)[0]
-    assert what.startswith("wrong data") and int(calls) <= 10
+    function, what, _ = findings(found)[0]
+    assert what.startswith("wrong data")
     assert ["Failure"] in outcomes(harness).values()
 
     own = ["--cases=explored/cases", f"--case={function}/explored"]

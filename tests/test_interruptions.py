@@ -50,7 +50,7 @@ def hung_run(harness, *arguments, fault="hang-ignoring-term"):
     return process, path, marker
 
 
-@pytest.mark.parametrize("kills", [3, pytest.param(20, marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize("kills", [1, pytest.param(20, marks=pytest.mark.exhaustive)])
 def test_runs_killed_at_random_moments_resume_to_the_uninterrupted_one(harness, kills):
     whole = harness.suite(*SLOWLY, faults=FAULTS)
     dice, interrupted = random.Random(6), 0

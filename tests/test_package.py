@@ -125,6 +125,7 @@ def test_a_checkout_wins_over_the_installed_wheel(environment, tmp_path):
     assert finished.status == 0 and "only-in-the-checkout" in finished.stdout, finished.text
 
 
+@pytest.mark.exhaustive
 def test_a_git_url_installs_what_a_wheel_does(environment, tmp_path):
     require((ROOT / ".git").exists(), "a git checkout")
     copy = tmp_path / "repository"

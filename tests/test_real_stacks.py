@@ -82,7 +82,12 @@ def test_every_case_compiles_over_cuda(harness, cuda):
 
 @pytest.mark.parametrize(
     ("stack", "root", "faults"),
-    [("rocm", Path("/usr"), set()), ("cuda", STACKS / "hip-5.7/usr", VOTES_BEFORE_SM_70)],
+    [
+        ("rocm", Path("/usr"), set()),
+        pytest.param(
+            "cuda", STACKS / "hip-5.7/usr", VOTES_BEFORE_SM_70, marks=pytest.mark.exhaustive
+        ),
+    ],
 )
 def test_a_sample_of_the_units_compiles(request, corpus, stack, root, faults):
     request.getfixturevalue(stack)

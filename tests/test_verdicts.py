@@ -43,7 +43,7 @@ def test_isolating_every_case_changes_no_verdict(harness, full_run):
         exhaustive(
             "hipMalloc:wrong-code", "hipMalloc/oversized-request", "fail", "hipErrorUnknown"
         ),
-        ("hipMemset:hollow", "hipMemset/sets-bytes", "fail", "false"),
+        exhaustive("hipMemset:hollow", "hipMemset/sets-bytes", "fail", "false"),
         exhaustive("hipStreamSynchronize:hollow", "hipStreamSynchronize/waits", "fail", "false"),
         exhaustive("hipHostMalloc:hollow", "hipHostMalloc/gives-separate-blocks", "fail", "false"),
         exhaustive("hipEventRecord:hollow", "hipEventRecord/leaves-a-mark", "fail", "false"),

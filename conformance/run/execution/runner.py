@@ -5,7 +5,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from typing import Any
 
 from msgspec.structs import replace
@@ -78,7 +78,11 @@ class Runner:
 
     def result(self, case_id: str) -> Result:
         self.start([case_id])
-        return self._futures[case_id].result()
+        future = self._futures[case_id]
+        # A signal that lands on another thread does not end a wait, and is handled only after it.
+        while not wait([future], timeout=1).done:
+            continue
+        return future.result()
 
     def close(self) -> None:
         self._closed = True
