@@ -5,10 +5,11 @@ from collections.abc import Callable
 
 MOST_OUTPUT = 1500
 
+ERROR_AFTER_A_FILE = (
+    r"[:(](?P<line>\d+)(?::\d+|\))?: (?:fatal |catastrophic )?error\b[^:\n]*: (?P<text>.*)$"
+)
 _ERROR = re.compile(
-    r"^(?P<kind>piece|helper|altered):(?P<name>[\w./+-]+?)[:(](?P<line>\d+)(?::\d+|\))?: "
-    r"(?:fatal |catastrophic )?error\b[^:\n]*: (?P<text>.*)$",
-    re.MULTILINE,
+    r"^(?P<kind>piece|helper|altered):(?P<name>[\w./+-]+?)" + ERROR_AFTER_A_FILE, re.MULTILINE
 )
 _LABEL = re.compile(r"\b(piece|helper):([\w./+-]+?)(?::(\d+)(?::\d+)?|\((\d+)\))")
 _MENTION = re.compile(r"piece:([\w./+-]+)")

@@ -12,11 +12,7 @@ from conformance.tools.check.build.compiling import Compiled
 from conformance.tools.check.build.reach import demangled
 from conformance.tools.check.elf import imports_of
 
-_ERROR = re.compile(
-    r"^(?P<file>[^\n]+?)[:(](?P<line>\d+)(?::\d+|\))?: (?:fatal |catastrophic )?error\b[^:\n]*: "
-    r"(?P<text>.*)$",
-    re.MULTILINE,
-)
+_ERROR = re.compile(r"^(?P<file>[^\n]+?)" + messages.ERROR_AFTER_A_FILE, re.MULTILINE)
 _UNDEFINED = re.compile(r"undefined (?:\w+ )?symbol: (.+)|Unresolved extern function '(.+)'")
 _LAST_WORDS = re.compile(r"[^\n]*(?:Assertion|LLVM ERROR|UNREACHABLE|Invalid|\berror\b)[^\n]*")
 _LONGEST_SUBJECT = 60
