@@ -14,6 +14,7 @@ from conformance.records.verdicts import Verdict
 from conformance.tools.explore.bench import Symptom
 from conformance.tools.explore.findings import Finding
 from conformance.tools.explore.interpreter import as_case
+from conformance.tools.explore.logbook import format_case
 from conformance.tools.explore.model import Model
 from conformance.tools.explore.operations import of_kind, operations, supplied
 from conformance.tools.explore.plan import planned
@@ -22,7 +23,7 @@ from conformance.tools.explore.repertoire import Ban, Repertoire, bans_for
 from conformance.tools.explore.shrinking import Shrinker
 from conformance.tools.explore.timeline import Invalid
 from conformance.tools.explore.wishes import WISH_BYTES, granted
-from conformance.tools.explore.writing import as_written, format_case
+from conformance.tools.explore.writing import as_written
 
 EVERYTHING = Repertoire(frozenset(operations()))
 A, B, PINNED, PAGEABLE, STREAM, GRAPH, TWIN, MODULE, POOL = range(2, 11)

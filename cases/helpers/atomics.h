@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "buffers.h"
+#include "layouts.h"
 
 // What an atomic operation, or one step of a reduction, makes of a value.
 template <typename T>
@@ -23,27 +23,32 @@ struct HostStep {
   }
 };
 
-// Runs an atomic operation with 128 threads: first each on its own cell, then all on one.
+// Runs an atomic operation in one layout: first each thread on its own cell, then all on one. Every
+// seventh thread skips it, so that the others are in a branch.
 template <typename T>
 struct AtomicTrial {
   using Step = T (*)(T value, T operand);
 
+  static __host__ __device__ bool takes_part(int thread) { return thread % 7 != 6; }
+
   // The kernel takes (T* cells, const T* operands, T* old, int stride).
   template <typename Kernel>
-  AtomicTrial(Kernel kernel, Step step, int blocks) {
-    for (int i = 0; i < 128; ++i) {
+  AtomicTrial(Kernel kernel, Step step, const Layout& layout) {
+    const int count = layout.threads();
+    for (int i = 0; i < count; ++i) {
       first.push_back(i % 4 ? value_at(i * 29) : T(5));
       operands.push_back(i % 9 ? value_at(i * 37 + 11) : first[i]);
-      expected.push_back(step(first[i], operands[i]));
+      expected.push_back(takes_part(i) ? step(first[i], operands[i]) : first[i]);
     }
     DeviceBuffer cells(first), in(operands), old(in.size());
     const auto launch = [&](int stride) {
-      hipLaunchKernelGGL(kernel, dim3(blocks), dim3(128 / blocks), 0, nullptr, cells.data<T>(),
+      hipLaunchKernelGGL(kernel, layout.grid, layout.block, 0, nullptr, cells.data<T>(),
                          in.data<const T>(), old.data<T>(), stride);
     };
     launch(1);
     stored = cells.read<T>();
     returned = old.read<T>();
+    for (int i = 0; i < count; ++i) returned[i] = takes_part(i) ? returned[i] : first[i];
 
     cells.write(first);
     launch(0);
@@ -51,7 +56,9 @@ struct AtomicTrial {
     std::map<T, int> surplus{{first[0], 1}};
     --surplus[cells.read<T>()[0]];
     const std::vector<T> found = old.read<T>();
-    for (int i = 0; i < 128; ++i) --surplus[found[i]], ++surplus[step(found[i], operands[i])];
+    for (int i = 0; i < count; ++i) {
+      if (takes_part(i)) --surplus[found[i]], ++surplus[step(found[i], operands[i])];
+    }
     for (const auto& value : surplus) took_turns &= value.second == 0;
   }
 

@@ -51,6 +51,18 @@ std::string printed_during(Launch launch) {
   return file.read();
 }
 
+// Whether each line of `expected` is in the output, in order. A shim may log there too.
+inline bool has_lines(const std::string& output, const std::string& expected) {
+  for (size_t start = 0, reached = 0; start < expected.size();) {
+    const std::string line = expected.substr(start, expected.find('\n', start) + 1 - start);
+    const size_t found = output.find(line, reached);
+    if (found == std::string::npos)
+      return output.substr(reached, output.find('\n', reached) + 1 - reached) == line;
+    start += line.size(), reached = found + line.size();
+  }
+  return true;
+}
+
 // Runs the same case in a second process, whose observations count too:
 //
 //   if (Peer::receive(handle)) { ...; return; }

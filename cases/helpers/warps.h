@@ -2,6 +2,7 @@
 #pragma once
 
 #include "atomics.h"
+#include "layouts.h"
 
 // The lane whose value a shuffle gives to `lane`.
 namespace shuffled_from {
@@ -22,6 +23,13 @@ inline int flipped(int lane, int operand, int width) {
 }
 
 }  // namespace shuffled_from
+
+// What a shuffle gives to a thread. A lane that its warp lacks has no value to give.
+template <typename T>
+std::optional<T> shuffled_to(const Seat& seat, int lane, const std::vector<T>& values) {
+  if (lane >= seat.lanes()) return std::nullopt;
+  return values[seat.first_of_warp() + lane];
+}
 
 // The right answers for the lane `own`, where the lanes of `mask` take part with their values.
 template <typename T>

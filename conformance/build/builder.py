@@ -5,7 +5,7 @@ import functools
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from conformance.api import snapshots
 from conformance.api.device.model import is_device_area
 from conformance.api.model import Function
-from conformance.build import messages, ruled_out, standalone
+from conformance.build import messages, ruled_out, standalone, validity
 from conformance.build.compiler import Compiler
 from conformance.build.device_names import DeviceNames
 from conformance.build.driver import driver_variables
@@ -27,6 +27,7 @@ from conformance.support.cache import Cache, digest, file_digest
 from conformance.support.text import counted
 from conformance.toolchain.model import Toolchain
 
+_FP16_HEADER = "hip/hip_fp16.h"
 _FLAG_VARIABLES = ("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "HIPCC_COMPILE_FLAGS_APPEND")
 
 
@@ -51,9 +52,8 @@ class Builder:
         self.target = self._target()
         self._alterable: dict[str, Function] = {}
         self._plants = False
-        self._names = DeviceNames(
-            hip_version(self.target.survey.constants), functools.cache(self.unit)
-        )
+        self._unit_once = functools.cache(self.unit)
+        self._names = DeviceNames(hip_version(self.target.survey.constants), self._unit_once)
 
     def altering(self) -> "Builder":
         """A builder whose probes can alter the arguments of the calls under test."""
@@ -78,6 +78,9 @@ class Builder:
                 settled[case.id] = self._names.explained(case, verdict)
             elif verdict := self._names.before_building(case):
                 settled[case.id] = verdict
+            elif case.validates:
+                programs = self._programs_with(case.validates)
+                settled[case.id] = validity.settle(programs, self.toolchain, self.compiler.cache)
             elif case.standalone:
                 settled[case.id] = standalone.settle(case, self.compiler, found)
             else:
@@ -115,26 +118,28 @@ class Builder:
             self.compiler.progress(f"compiling {cases[0].unit} ({counted(len(cases), 'case')})")
             return render.unit(members, helpers, can_clear, can_peek, altered, self._plants)
 
-        code = [(case.id, case.code, case.globals, case.headers) for case in members]
+        code = [(c.id, c.code, c.globals, c.headers, c.file_scope) for c in members]
         shared = [(name, helper.includes, helper.code) for name, helper in helpers.items()]
         key = (code, shared, can_clear, can_peek, altered, self._plants)
         flags = self.toolchain.architecture_flags(
             architectures, foreign=cases[0].architectures == "foreign"
         )
-        flags += self.toolchain.optimisation_flags(any(case.has_kernels for case in cases))
-        flags += (f"-D{name}" for name in cases[0].defines)
+        flags += parts.flags_of(cases[0], self.toolchain, any(case.has_kernels for case in cases))
         recipe = parts.recipe_of(cases[0], self.toolchain, flags)
         built = self.compiler.program(key, source, flags, recipe)
         if built.failure:
             around = self._around_failure(cases, built.failure)
             return replace(around, settled={i: self._located(s) for i, s in around.settled.items()})
-        numbers = messages.case_numbers(built.kernels_with_half_built_ins)
-        with_halves = [case for number, case in enumerate(cases, start=1) if number in numbers]
-        if with_halves and (others := [case for case in cases if case not in with_halves]):
-            return self.build(others) + self.build(with_halves)
+        alike = _by_half_built_ins(cases, built.half_built_ins)
+        if len(alike) > 1:
+            return sum(map(self.build, alike.values()), Unit())
         library = built.folder / parts.LIBRARY
         found, ids = str(library) if library.exists() else "", tuple(case.id for case in cases)
-        return Unit((Program(str(built.program), ids, architectures, found, bool(with_halves)),))
+        return Unit((Program(str(built.program), ids, architectures, found, any(alike)),))
+
+    def _programs_with(self, ids: Sequence[str]) -> Iterator[Program]:
+        units = map(self._unit_once, dict.fromkeys(self.corpus.cases[i].unit for i in ids))
+        return (p for unit in units for p in unit.programs if not set(ids).isdisjoint(p.case_ids))
 
     def _located(self, settled: Settled) -> Settled:
         """Members of a family share their lines, so a probe's labels name cases and not files."""
@@ -241,6 +246,23 @@ class Builder:
         )
         devices, hints = definition.devices, definition.hints
         return Target(shim, found, definition.kernels, devices, hints, toolchain.env, driver)
+
+
+def _by_half_built_ins(
+    cases: Sequence[Case], of_kernels: Mapping[str, list[str]]
+) -> dict[frozenset[str], list[Case]]:
+    """A driver that lacks one refuses the whole program, so only like cases share a program.
+
+    A case that is not about fp16 gets no excuse if its shim uses fp16 all the same.
+    """
+    needed: dict[int, frozenset[str]] = defaultdict(frozenset)
+    for kernel, built_ins in of_kernels.items():
+        for number in messages.case_numbers(kernel):
+            needed[number] |= frozenset(built_ins)
+    alike = defaultdict(list)
+    for number, case in enumerate(cases, start=1):
+        alike[needed[number] if _FP16_HEADER in case.headers else frozenset()].append(case)
+    return alike
 
 
 def _optimisation(toolchain: Toolchain) -> str:

@@ -1,6 +1,7 @@
 """Builds objects and programs with the shim's compiler, through the cache."""
 
 import copy
+import json
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass
@@ -11,7 +12,7 @@ from conformance.build import spirv
 from conformance.build.interface import interface_digest
 from conformance.build.kept import KeptBuilds, Outcome, Work
 from conformance.build.tools import Tools
-from conformance.probes.parts import Recipe
+from conformance.probes.parts import Recipe, with_a_standard
 from conformance.support.cache import Cache, digest, file_digest
 from conformance.support.data_files import PACKAGE
 from conformance.support.errors import UserError
@@ -23,7 +24,7 @@ _SOURCES = PACKAGE / "probes" / "sources"
 _SHAPERS = ("probes/*.py", "probes/*/*", "build/*.py", "corpus/cpp.py", "toolchain/headers.py")
 _UNIT = "unit.cpp"
 _ONE_FILE = Recipe()
-_WITH_HALVES = "with-halves.txt"
+_WITH_HALVES = "half-built-ins.json"
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,10 @@ class Built:
         return self.folder / "unit.o"
 
     @property
-    def kernels_with_half_built_ins(self) -> str:
+    def half_built_ins(self) -> dict[str, list[str]]:
+        """Those that each kernel calls, by its name."""
         path = self.folder / _WITH_HALVES
-        return path.read_text("utf-8") if path.exists() else ""
+        return json.loads(path.read_bytes()) if path.exists() else {}
 
 
 class Compiler:
@@ -67,10 +69,14 @@ class Compiler:
         own = shaping_digests(PACKAGE)
         self.identity = digest(toolchain.identity, interface_digest(toolchain, cache), own)
 
-    def object_file(self, key: object, source: Callable[[], str], name: str = _UNIT) -> Built:
+    def object_file(
+        self, key: object, source: Callable[[], str], name: str = _UNIT, more: Sequence[str] = ()
+    ) -> Built:
         """`key` stands for the source, which is rendered only if the cache lacks it."""
-        flags = self.toolchain.plain_flags
-        return self.cached(("object", key), lambda work: self._compile(work, name, source(), flags))
+        flags = [*self.toolchain.plain_flags, *more]
+        return self.cached(
+            ("object", key, more), lambda work: self._compile(work, name, source(), flags)
+        )
 
     def messages(self, source: str) -> str:
         """What the compiler says of a source, with warnings on."""
@@ -133,7 +139,7 @@ class Compiler:
         for header in _SOURCES.glob("*.h"):
             shutil.copy(header, work.folder)
         (work.folder / name).write_text(source, "utf-8")
-        command = [*self.toolchain.compile, *flags, "-std=c++17", "-w"]
+        command = [*self.toolchain.compile, *with_a_standard(flags), "-w"]
         return self.tools.compile(work, command, name, to)
 
     def _read_spirv(self, program: Path) -> str:
@@ -145,7 +151,7 @@ class Compiler:
         if not from_driver:
             return ""
         binary, linked_in = program.read_bytes(), library.read_bytes() if library else b""
-        with_halves = "\n".join(spirv.kernels_with_half_built_ins(binary))
+        with_halves = json.dumps(spirv.half_built_ins(binary))
         program.with_name(_WITH_HALVES).write_text(with_halves, "utf-8")
         return spirv.undefined_symbols(binary, linked_in, from_driver)
 

@@ -16,6 +16,12 @@ from conformance.corpus.model import Case
 from conformance.records.verdicts import ABSENT, Verdict
 from conformance.toolchain.model import Toolchain
 
+QUALIFIERS = (
+    "__constant__", "__device__", "__forceinline__", "__launch_bounds__", "__managed__",
+    "__noinline__", "__restrict__", "__shared__",
+)  # fmt: skip
+"""Each has cases of its own, so a shim that lacks one blocks the others that use it."""
+
 
 def before_building(case: Case, survey: Survey, toolchain: Toolchain) -> Settled | None:
     """What the survey and the shim's definition already say about a case."""
@@ -32,6 +38,10 @@ def before_building(case: Case, survey: Survey, toolchain: Toolchain) -> Settled
         return _skipped("the shim has no architectures")
     if case.relocatable and definition.builds.relocatable is None:
         return _skipped("the shim's file names no flag for relocatable device code")
+    for option in (one for one in case.options if one not in definition.builds.options):
+        return _skipped(f"the shim's file names no flags for the option {option}")
+    if case.build and toolchain.level is None:
+        return _skipped("the shim's file sets the level of optimisation")
     if case.standalone == "cmake" and not definition.cmake_package:
         return _skipped("the shim offers no CMake package called hip")
     for name, lack in absent.items():
@@ -62,6 +72,8 @@ def after_failing(case: Case, failure: str, survey: Survey, helper: str = "") ->
         header = "hiprtc.h" if lacking.lower().startswith("hiprtc") else "hip_runtime_api.h"
         reason = f"needs {lacking}, which is not in the headers"
         return Settled(Verdict.BLOCKED, reason, output, blocked_by=header, missing_name=lacking)
+    for name in (name for name in missing if name in QUALIFIERS):
+        return Settled(Verdict.BLOCKED, f"{name} is undeclared", output, blocked_by=name)
     if helper:
         return Settled(Verdict.BLOCKED, f"the helper {helper} does not compile: {cause}", output)
     if case.function in messages.names_in_link_errors(failure):

@@ -30,7 +30,8 @@ class _Module:
     half_types: set[int] = field(default_factory=set)
     half_values: set[int] = field(default_factory=set)
     vector_types: set[int] = field(default_factory=set)
-    callers_of_half_built_ins: set[int] = field(default_factory=set)
+    half_built_ins: dict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """Those that each function calls, by the numbers of their instructions."""
 
     def note_halves(self, function: int, code: int, words: tuple[int, ...]) -> None:
         if code == _FLOAT_TYPE and words[1] == 16:
@@ -48,7 +49,8 @@ class _Module:
         else:
             return
         if not self.half_values.isdisjoint(operands):
-            self.callers_of_half_built_ins.add(function)
+            instruction = f"extended {words[3]}" if code == _EXTENDED else str(code)
+            self.half_built_ins[function].add(instruction)
 
     def imports_of(self, function: int) -> list[str]:
         return sorted(self.imports[one] for one in self.reached(function) if one in self.imports)
@@ -79,14 +81,20 @@ def undefined_symbols(program: bytes, library: bytes, from_the_driver: str) -> s
     )
 
 
-def kernels_with_half_built_ins(program: bytes) -> list[str]:
-    """Only a driver with OpenCL's extension cl_khr_fp16 can link these."""
-    return [
-        kernel
+def half_built_ins(program: bytes) -> dict[str, list[str]]:
+    """Those of each kernel. A driver without OpenCL's extension cl_khr_fp16 may lack any."""
+    return {
+        kernel: sorted({one for f in module.reached(function) for one in module.half_built_ins[f]})
         for module in _modules(program)
         for kernel, function in module.kernels.items()
-        if not module.callers_of_half_built_ins.isdisjoint(module.reached(function))
-    ]
+    }
+
+
+def modules_in(binary: bytes) -> Iterator[bytes]:
+    for found in _START.finditer(binary):
+        body = found.start() + _HEADING_BYTES
+        size = sum(4 + len(raw) for _, _, raw in _instructions(binary, body))
+        yield binary[found.start() : body + size]
 
 
 def _modules(binary: bytes) -> Iterator[_Module]:

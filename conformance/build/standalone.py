@@ -18,7 +18,9 @@ from conformance.toolchain.locate import host_compiler, lies_in
 def settle(case: Case, compiler: Compiler, survey: Survey) -> Settled:
     key = ("standalone", case.standalone, case.code)
     if case.standalone == "hip":
-        failure = compiler.object_file(key, lambda: case.code).failure
+        options = compiler.toolchain.definition.builds.options
+        flags = [flag for name in case.options for flag in options[name]]
+        failure = compiler.object_file(key, lambda: case.code, more=flags).failure
     elif case.standalone == "cmake":
         if compiler.toolchain.is_build_tree:
             return Settled(

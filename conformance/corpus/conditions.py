@@ -19,6 +19,7 @@ TYPE = "type"
 MEMBER = "member"
 """It has no table. Its value is a method of a cooperative group."""
 RELIANCE = "reliance"
+BUILD = "build"
 _WITHOUT_TABLES = (FLAGS, TYPE, MEMBER)
 DRAWN = "drawn conditions"
 """The key under which a family's row has them. No template can name it."""

@@ -39,11 +39,12 @@ def with_departures(cases: Iterable[Case], departures: Departures) -> Iterator[C
     stand_ins = _sources(departures.stand_in)
     differences = _sources(departures.unspecified)
     for case in cases:
-        if source := differences.get(case.id):
+        listed = case.id.removesuffix(f"/{case.build}")
+        if source := differences.get(listed):
             yield replace(case, basis="unspecified", source=source, expect={}, effects=())
-        elif source := documents.get(case.id):
+        elif source := documents.get(listed):
             yield replace(case, basis="documented", source=source)
-        elif source := stand_ins.get(case.id):
+        elif source := stand_ins.get(listed):
             yield replace(case, source=f"{case.source}; stand-in: {source}")
         else:
             yield case

@@ -9,7 +9,7 @@ from conformance.api import roles, snapshots
 from conformance.api.device import snapshots as device_snapshots
 from conformance.api.model import RTC_HEADER
 from conformance.corpus import capabilities, cpp, expectations, work
-from conformance.corpus.conditions import FLAGS
+from conformance.corpus.conditions import BUILD, FLAGS
 from conformance.corpus.effects import LAST_ERROR_FUNCTIONS, effects
 from conformance.corpus.model import LAUNCH, USERS_PREFIX, Case, Written
 from conformance.corpus.sources import spelled_out
@@ -57,12 +57,13 @@ def derive(
     if chosen := _constants_chosen(written, own_names):
         given["conditions"] = {FLAGS: " ".join(chosen)} | given["conditions"]
     given["requires"] = tuple(sorted({*written.requires, *implied}))
+    unit = _unit(written, file, has_kernels and (own_unit or not subject), has_kernels)
     case = Case(
         **given,
         id=f"{written.function}/{written.name}",
         file=str(file),
         area=known.area if (known := subject or device_name) else folder,
-        unit=_unit(written, file, has_kernels and (own_unit or not subject), has_kernels),
+        unit="-".join(filter(None, [unit, written.conditions.get(BUILD)])),
         helpers=tuple(used_helpers),
         calls=tuple(calls),
         has_kernels=has_kernels,
@@ -123,11 +124,14 @@ def _unit(written: Written, file: PurePosixPath, own_unit: bool, has_kernels: bo
         return f"{folder}-standalone"
     if written.needs in ("nothing", "no-device") and not has_kernels:
         return f"{folder}-no-device" if folder.startswith(USERS_PREFIX) else "no-device"
-    if own_unit or written.defines or written.parts or written.relocatable:
+    if written.file_scope:
+        return "-".join([folder, written.function, *written.name.split("/")])
+    if own_unit or written.defines or written.options or written.parts or written.relocatable:
         # A shim's headers for two kinds of number may not bear each other.
         headers = (PurePosixPath(name).stem.removeprefix("hip_") for name in written.headers)
         apart = headers if written.function in device_snapshots.names() else ()
-        return "-".join([folder, file.stem, *apart, *map(str.lower, written.defines)])
+        flags = map(str.lower, (*written.defines, *written.options))
+        return "-".join([folder, file.stem, *apart, *flags])
     if has_kernels:
         return f"{folder}-kernels" if folder.startswith(USERS_PREFIX) else "kernels"
     return next((unit for unit, folders in _SHARED_UNITS.items() if folder in folders), folder)

@@ -26,7 +26,9 @@ def of_own_source(case: Case) -> str:
     code = [*map(of_code, (case.globals, case.code, *case.parts)), case.cmake.split()]
     built = [case.headers, case.defines, case.architectures, case.standalone, case.linked_as]
     run = [case.since, case.needs, case.alone, case.seconds, case.visible, sorted(case.env.items())]
-    return short(code, built, case.relocatable, run, case.basis == "unspecified")
+    # Only where they are set, since the stored results of users' cases are bound to this hash.
+    ways = filter(None, [case.file_scope, case.options, case.build, case.validates])
+    return short(code, built, case.relocatable, run, case.basis == "unspecified", *ways)
 
 
 def with_what_it_uses(case: Case, own: str, pieces: Mapping[str, str]) -> str:

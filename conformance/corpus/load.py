@@ -11,6 +11,7 @@ from conformance import __version__
 from conformance.api import snapshots
 from conformance.api.device.rules import RULES_FILE
 from conformance.corpus import capabilities, cpp, fingerprints
+from conformance.corpus.builds import VALIDATOR, validity_cases
 from conformance.corpus.departures import shipped_departures, with_departures
 from conformance.corpus.derive import derive
 from conformance.corpus.helpers import FOLDER, helper_files, shipped_helpers, with_own_helpers
@@ -105,7 +106,9 @@ def _shipped(case_files: _CaseFiles) -> Corpus:
     read = {
         path: list(with_departures(own, departures)) for path, own in _in_smaller_units(written)
     }
-    read |= _generated(list(chain(*read.values())), names)
+    as_written = list(chain(*read.values()))
+    read |= _generated(as_written, names)
+    read[Path(VALIDATOR)] = list(validity_cases(as_written, names))
     read[RULES_FILE] = list(presence_cases(names))
     shown_as = PurePosixPath(SETUP, SETUP)
     checks = _read({_SETUP_FILE: (str(shown_as), "")}, names)[_SETUP_FILE]
@@ -182,6 +185,7 @@ def _corpus(
                     "give the case, or each member of its family, a name of its own",
                 )
             source = fingerprints.of_own_source(case)
+            source += "".join(cases[member].fingerprint for member in case.validates)
             code = [case.whole_code, *case.parts, *(helpers[name].code for name in case.helpers)]
             cases[case.id] = replace(
                 case,

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from conformance.api.device import model as device_model
+from conformance.corpus.conditions import BUILD
 from conformance.corpus.revisions import Piece
 from conformance.records.model import Basis, Value
 
@@ -31,6 +32,11 @@ USERS_PREFIX = "user-"
 
 HipVersion = Annotated[str, Meta(pattern=r"^\d+(\.\d+)*$")]
 Needs = Literal["device", "two-devices", "no-device", "nothing"]
+Option = Literal[
+    "c++11", "c++14", "c++20", "O1", "O2", "Os", "line-info", "fast-math", "no-contraction",
+    "flush-denormals", "per-thread-stream", "relaxed-constexpr", "extended-lambda",
+]  # fmt: skip
+"""The common options of a compiler. Each shim's file has its own flags for them."""
 
 
 class Bounds(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -76,6 +82,8 @@ class Written(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     parts: tuple[str, ...] = ()
     linked_as: Literal["objects", "static-library", "shared-library", "plugin"] = "objects"
     relocatable: bool = False
+    file_scope: bool = False
+    options: tuple[Option, ...] = ()
 
     @property
     def whole_code(self) -> str:
@@ -130,6 +138,8 @@ class Case(Written, frozen=True, kw_only=True):
     place: Place = Place()
     made_from: str = ""
     """For a generated case, the name of the written one that it starts from."""
+    validates: tuple[str, ...] = ()
+    """It has no code, and asks whether the SPIR-V of these cases is valid."""
     fingerprint: str = ""
     """Its revision, to which stored results are bound."""
     source_hash: str = ""
@@ -141,6 +151,11 @@ class Case(Written, frozen=True, kw_only=True):
     def control(self) -> str:
         """For a generated bad argument, the case whose valid call follows it."""
         return self.made_from if self.name.startswith(f"{SWEEP}/") else ""
+
+    @property
+    def build(self) -> str:
+        """Empty for the run's own level of optimisation."""
+        return self.conditions.get(BUILD, "")
 
     @property
     def runs_alone(self) -> bool:
@@ -164,7 +179,7 @@ class Case(Written, frozen=True, kw_only=True):
 
     @property
     def builds_alone(self) -> bool:
-        return bool(self.parts) or self.relocatable
+        return bool(self.parts) or self.relocatable or self.file_scope
 
     @property
     def uses_rtc(self) -> bool:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.corpus import capabilities, conditions, cpp
+from conformance.corpus.builds import in_every_build
 from conformance.corpus.derive import derive
 from conformance.corpus.families import members
 from conformance.corpus.model import CASE_FORMAT, Bounds, Case, Written
@@ -20,6 +21,7 @@ class _CaseFile(Struct, forbid_unknown_fields=True):
     case: list[dict[str, Any]]
     format: int = CASE_FORMAT
     own_unit: bool = False
+    every_build: bool = False
     table: dict[str, list[dict[str, Any]]] = {}
 
 
@@ -30,7 +32,7 @@ def read_cases(
     document = files.read_toml(path, _CaseFile, CASE_FORMAT)
     text = files.read_text(path, files.MOST_TOML_BYTES)
     texts = case_texts(named or str(shown_as), text, len(document.case))
-    cases = []
+    cases: list[Case] = []
     for number, (table, own) in enumerate(zip(document.case, texts, strict=True), start=1):
         place = f"{path}:{own.first_line}: case {table.get('name', number)!r:.80}"
         for member in members(table, path.stem, document.table, place):
@@ -38,7 +40,8 @@ def read_cases(
                 files.convert(member, Written, place), shown_as, document.own_unit, helpers
             )
             _check(case, place)
-            cases.append(replace(case, place=own.place(case)))
+            case = replace(case, place=own.place(case))
+            cases += in_every_build(case) if document.every_build and case.has_kernels else [case]
     return cases
 
 
@@ -53,7 +56,7 @@ def _check(case: Case, place: str) -> None:
     if case.standalone and (case.builds_alone or case.defines):
         raise UserError(
             f"{place}: a standalone case is one whole file",
-            "remove 'parts', 'relocatable' and 'defines'",
+            "remove 'parts', 'relocatable', 'file_scope' and 'defines'",
         )
     conditions.check(case.conditions, place)
     for name in (name for name in case.requires if name not in capabilities.every()):

@@ -1,4 +1,4 @@
-"""The commands that build a case of several source files, as a user's build would."""
+"""The flags and commands that build a case, of one source file or several, as a user's would."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,6 +25,23 @@ class Recipe:
 
     def libraries(self, toolchain: Toolchain) -> list[str]:
         return [*self.link, *(flag for flag in toolchain.libraries if flag not in self.without)]
+
+
+def flags_of(case: Case, toolchain: Toolchain, has_kernels: bool) -> list[str]:
+    """`has_kernels` is about the whole program, which may hold other cases too."""
+    builds = toolchain.definition.builds
+    level = {
+        "": toolchain.optimisation_flags(has_kernels),
+        "no-flag": [],
+        "O0-g": [*toolchain.optimisation_flags(has_kernels=False), *builds.debug],
+    }
+    options = (flag for name in case.options for flag in builds.options.get(name, ()))
+    return [*level[case.build], *options, *(f"-D{name}" for name in case.defines)]
+
+
+def with_a_standard(flags: Sequence[str]) -> list[str]:
+    has_one = any(flag.startswith("-std=") for flag in flags)
+    return [*flags] if has_one else [*flags, "-std=c++17"]
 
 
 def recipe_of(case: Case, toolchain: Toolchain, flags: Sequence[str]) -> Recipe:

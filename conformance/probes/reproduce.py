@@ -6,10 +6,13 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from conformance.api import snapshots
+from conformance.corpus.builds import VALIDATOR
 from conformance.corpus.model import Case, Corpus
 from conformance.probes import render
-from conformance.probes.parts import Recipe, recipe_of
+from conformance.probes.parts import Recipe, flags_of, recipe_of, with_a_standard
 from conformance.probes.repro.program import program
 from conformance.records.model import Run, presence_id
 from conformance.support.errors import UserError, suggestion
@@ -19,6 +22,14 @@ from conformance.toolchain.definition import Builds, Definition, read_definition
 from conformance.toolchain.model import USUAL_LEVEL, Toolchain
 
 _ARCHITECTURE = re.compile(r"[\w:+-]+")
+_SPIRV_ALONE = (
+    "--cuda-device-only",
+    "--no-gpu-bundle-output",
+    "-c",
+    "repro.cpp",
+    "-o",
+    "repro.spv",
+)
 _PLAIN_HIPCC = Toolchain(
     Definition(name="hipcc", compilers=(), builds=Builds(relocatable=("-fgpu-rdc",))),
     include=Path(), host_flags=(), root=Path(), compile=("hipcc",), link=("hipcc",), libraries=(),
@@ -41,6 +52,8 @@ def reproducer(
         fix = f"add the case's name, as in {own[0]}" if own else suggestion(case_id, corpus.cases)
         raise UserError(f"there is no case {case_id!r}", fix)
     case = corpus.cases[case_id]
+    if case.validates:
+        return _of_validity(case, corpus, toolchain or _PLAIN_HIPCC)
     commands = [_compile(case, toolchain), *([] if case.standalone else _run(case, toolchain, run))]
     return program(case, corpus.helpers, commands)
 
@@ -53,6 +66,23 @@ def back_end_of(run: Run) -> dict[str, str]:
     given = {name: value for name, value in run.environment.items() if name not in masks}
     own = {name: one_line(value) for name, value in given.items() if name in devices.recorded}
     return chosen | own
+
+
+def _of_validity(case: Case, corpus: Corpus, toolchain: Toolchain) -> str:
+    members = [corpus.cases[member] for member in case.validates]
+    whole = msgspec.structs.replace(
+        case,
+        globals="".join(
+            f"// {one.id}\nnamespace case_{number} {{\n{one.globals}}}\n"
+            for number, one in enumerate(members, start=1)
+        ),
+        headers=tuple(dict.fromkeys(header for one in members for header in one.headers)),
+        helpers=tuple(dict.fromkeys(helper for one in members for helper in one.helpers)),
+        options=tuple(dict.fromkeys(option for one in members for option in one.options)),
+    )
+    flags = with_a_standard(flags_of(whole, toolchain, has_kernels=True))
+    compiling = [*_assignments(toolchain.env), *toolchain.compile, *flags, *_SPIRV_ALONE]
+    return program(whole, corpus.helpers, [f"{shlex.join(compiling)} && {VALIDATOR} repro.spv"])
 
 
 def _as_in(run: Run) -> Toolchain:
@@ -86,9 +116,9 @@ def _compile(case: Case | None, toolchain: Toolchain | None) -> str:
     flags, env = _flags(case, toolchain), _assignments(toolchain.env)
     if not installed and not (case and case.builds_alone):
         ending = "-c" if kind else "-o repro -lhiprtc" if case and case.uses_rtc else "-o repro"
-        return f"{shlex.join([*env, 'hipcc', '-std=c++17', *flags, 'repro.cpp'])} {ending}"
+        return f"{shlex.join([*env, 'hipcc', *with_a_standard(flags), 'repro.cpp'])} {ending}"
     recipe = recipe_of(case, toolchain, flags) if case else Recipe()
-    compiling = [*toolchain.compile, *flags, *recipe.compile, "-std=c++17", "-c", "repro.cpp"]
+    compiling = [*toolchain.compile, *with_a_standard(flags), *recipe.compile, "-c", "repro.cpp"]
     steps = [
         [*compiling, f"-DPART={number}", "-o", name.replace(".cpp", ".o")]
         for number, (name, _) in enumerate(recipe.sources, start=1)
@@ -101,12 +131,12 @@ def _compile(case: Case | None, toolchain: Toolchain | None) -> str:
 
 
 def _flags(case: Case | None, toolchain: Toolchain) -> list[str]:
-    """Some faults show only in optimised kernels."""
-    flags = [*toolchain.definition.builds.debug]
-    flags += toolchain.architecture_flags(toolchain.architectures)
-    if case and case.has_kernels:
-        flags += toolchain.optimisation_flags(has_kernels=True)
-    return flags + [f"-D{name}" for name in (case.defines if case else ())]
+    """A fault in a kernel may show only with the very flags of the run."""
+    flags = toolchain.architecture_flags(toolchain.architectures)
+    if case and (case.has_kernels or case.options):
+        return flags + flags_of(case, toolchain, has_kernels=True)
+    defines = (f"-D{name}" for name in (case.defines if case else ()))
+    return [*toolchain.definition.builds.debug, *flags, *defines]
 
 
 def _run(case: Case, toolchain: Toolchain | None, run: Run | None) -> list[str]:

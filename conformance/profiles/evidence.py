@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from conformance.api.device.model import is_device_area
 from conformance.corpus import expectations
 from conformance.corpus.capabilities import HALVES
-from conformance.corpus.conditions import RELIANCE
+from conformance.corpus.conditions import BUILD, RELIANCE
 from conformance.corpus.model import Case
 from conformance.records.model import Result, Run, Value
 from conformance.records.verdicts import ABSENT, FAULTS, UNTRIED, Verdict
@@ -28,7 +28,7 @@ class Evidence:
         self.run, self.elsewhere, self._cases = run, elsewhere, cases
         self._own: dict[str, list[Result]] = defaultdict(list)
         self._victims: dict[str, list[Result]] = defaultdict(list)
-        for result in run.results:
+        for result in _without_repeats(run.results):
             if result.basis != "unspecified":
                 self._own[result.function].append(result)
             if result.charged_blocker and not self._is_anothers(result):
@@ -81,6 +81,15 @@ class Evidence:
 
     def _is_anothers(self, result: Result) -> bool:
         return self.elsewhere.get(result.id) in (Elsewhere.EMULATOR, Elsewhere.BUILD)
+
+
+def _without_repeats(results: Sequence[Result]) -> Iterator[Result]:
+    """Another build of a case says something new only if it fails where the usual one passes."""
+    passed = {result.id for result in results if result.verdict is Verdict.PASS}
+    for result in results:
+        build = result.conditions.get(BUILD)
+        if not build or (is_fault(result) and result.id.removesuffix(f"/{build}") in passed):
+            yield result
 
 
 def is_fault(result: Result) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from conformance.corpus import conditions, cpp
-from conformance.corpus.conditions import FLAGS, TYPE
+from conformance.corpus.conditions import BUILD, FLAGS, TYPE
 from conformance.profiles import names
 from conformance.profiles.usage import Usage
 
@@ -35,6 +35,8 @@ class Meeting:
     def _meets(self, name: str, value: str, known: Mapping[str, str]) -> bool | None:
         if name == FLAGS:
             return self._passes_flag(value.split(), known)
+        if name == BUILD:
+            return False if self._usage.is_optimised else None
         if name in _SITUATIONS and self._usage.is_traced:
             return None if name in known else False
         if name == "memory" and name not in known and "direction" in known:

@@ -76,6 +76,8 @@ class Usage:
     """False where flags and codes cannot be seen, as in a built program."""
     shows_constructs: bool = True
     """False where the source was not read."""
+    is_optimised: bool = False
+    """Its own commands show that every file of HIP is built with -O1 or more."""
     is_traced: bool = False
     """The ways in which it calls the runtime were seen in a run."""
 

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from conformance.api import snapshots
 from conformance.api.device.model import is_device_area
+from conformance.corpus.capabilities import HALVES
 from conformance.records.listing import has_every_id
 from conformance.records.model import Result, Run
 from conformance.records.verdicts import ABSENT, HARMLESS, Verdict
@@ -85,6 +86,8 @@ def _standing(results: list[Result], blocks: bool, run: Run) -> Standing | Verdi
         return Standing.LINKS
     if run.no_execution and any(not result.is_presence for result in passed):
         return Standing.ANSWERS
+    if any(result.effect and result.lacks == HALVES for result in scored):
+        return Standing.LINKS  # Its other overloads say nothing of the one for fp16.
     if any(result.effect for result in passed):
         return Standing.OLDER if any(r.excused_by_version for r in scored) else Standing.CONFORMS
     if any(r.verdict is not Verdict.SKIPPED for r in results if not r.is_presence):

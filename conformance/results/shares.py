@@ -211,6 +211,8 @@ def _not_working(standing: Shown, results: Sequence[Result], run: Run) -> Cell:
 def why_skipped(result: Result) -> str:
     if result.excused_by_version:
         return "needs a newer HIP"
+    if result.lacks == capabilities.HALVES:
+        return "the driver lacks fp16"
     if result.lacks in capabilities.every():
         return f"the device lacks {result.lacks.replace('-', ' ')}"
     return result.reason if 0 < len(result.reason) <= _MOST_IN_A_NOTE else "skipped"

@@ -134,7 +134,8 @@ class Builds(_Table, frozen=True):
 
     optimise: Words = ("-O{level}",)
     debug: Words = ("-g",)
-    """For reproducers."""
+    options: dict[str, Words] = {}
+    """The flags for each common option that the compiler has."""
     relocatable: Words | None = None
     """None if device code cannot be compiled separately."""
     not_relocatable: Words = ()

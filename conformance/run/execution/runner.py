@@ -29,7 +29,7 @@ _CANNOT_BE_SPLIT = Settled(
 )
 _WITHOUT_HALVES = Settled(
     Verdict.SKIPPED,
-    "its kernel needs a built-in function on halves, and the driver has none",
+    "the driver refused its kernel, which needs an fp16 built-in function",
     lacks=HALVES,
 )
 _UNRESOLVED = Settled(Verdict.UNLINKED, "declared, but not in the library that is loaded")
@@ -224,9 +224,10 @@ class Runner:
         return self._fails_the_control(program, case.id)
 
     def _lacks_halves_for(self, program: Program) -> bool:
-        """One trial answers for all such kernels, each of which would otherwise cost a split."""
+        """The driver refuses this program, and also a trial that needs nothing else."""
         trials = self._unit(HALF_TRIAL).programs if program.needs_half_built_ins else ()
-        return any(self._fails_the_control(trial, HALF_TRIAL) for trial in trials)
+        lacks_some = any(self._fails_the_control(trial, HALF_TRIAL) for trial in trials)
+        return lacks_some and self._fails_the_control(program, program.case_ids[0])
 
     def _fails_the_control(self, program: Program, case_id: str) -> bool:
         if program.path not in self._controls:

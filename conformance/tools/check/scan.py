@@ -40,6 +40,8 @@ def scan_with_compilations(
         site, why = usage.gaps[UNREAD]
         fix = "run `check` where the project's files are, and can be read"
         raise UserError(f"no HIP was found, but {site}: {why}", fix)
+    has_only_commands = all(path.suffix.lower() == ".json" for path in paths)
+    usage.is_optimised = has_only_commands and all(one.setting.level for one in scanner.of_hip)
     return usage, list(scanner.of_hip)
 
 

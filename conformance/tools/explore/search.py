@@ -17,6 +17,7 @@ from conformance.support.errors import UserError
 from conformance.tools.explore import drawing
 from conformance.tools.explore.bench import BRIEF, LONG, Bench, Symptom
 from conformance.tools.explore.findings import Finding
+from conformance.tools.explore.logbook import Budget
 from conformance.tools.explore.plan import Plan
 from conformance.tools.explore.program import NULL_STREAM
 from conformance.tools.explore.repertoire import Repertoire
@@ -28,12 +29,6 @@ _SUSPECTS_OF_A_BAD_EXIT = 10
 _OF_ORDER = ("host-function", "record", "finish-stream", "launch-graph")
 _PATIENCE_WITH_A_HANG = 2
 """Seconds, while it is shrunk. The shrunk program must then outlast the whole time limit."""
-
-
-@dataclass(frozen=True)
-class Budget:
-    programs: int | None
-    seconds: float | None
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,8 @@
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any
 
-import msgspec
-import tomlkit
-
-from conformance.corpus.model import CASE_FORMAT, Bounds, Expectation, Written
+from conformance.corpus.model import Bounds, Expectation, Written
 from conformance.tools.explore import placeholders
 from conformance.tools.explore.findings import Finding, telling
 from conformance.tools.explore.plan import Plan
@@ -40,19 +36,6 @@ def as_written(finding: Finding) -> Written:
         code=code,
         expect=dict(expect),
     )
-
-
-def format_case(written: Written) -> str:
-    table = msgspec.to_builtins(written)
-    texts: dict[str, Any] = {
-        key: tomlkit.string("\n" + table.pop(key).lstrip(), literal=True, multiline=True)
-        for key in ("globals", "code")
-    }
-    for key in ("conditions", "expect"):
-        if key in table:
-            texts[key] = tomlkit.inline_table()
-            texts[key].update(table.pop(key))
-    return tomlkit.dumps({"format": CASE_FORMAT, "case": [table | texts]})
 
 
 def _lines(finding: Finding, expect: dict[str, Expectation]) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""Generates kernels with one right answer, and reduces those that a shim gets wrong."""

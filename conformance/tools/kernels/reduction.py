@@ -1,0 +1,45 @@
+"""Takes out of a kernel all that its fault does not need."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from conformance.tools.kernels.grammar import Node, simplest
+
+
+def reduced(
+    kernel: Node,
+    still_fail: Callable[[Sequence[Node]], Sequence[bool]],
+    at_once: int,
+    goes_on: Callable[[], bool],
+) -> Node:
+    """Each trial costs a build, so the largest cuts come first, and none is tried twice."""
+    needed: set[tuple[Node, Node]] = set()
+    while goes_on():
+        untried = (cut for cut in _cuts(kernel) if cut[:2] not in needed)
+        cuts = list(islice(sorted(untried, key=lambda cut: cut[2].size), at_once))
+        if not cuts:
+            break
+        verdicts = list(zip(cuts, still_fail([smaller for _, _, smaller in cuts]), strict=True))
+        needed |= {cut[:2] for cut, fails in verdicts if not fails}
+        kernel = next((cut[2] for cut, fails in verdicts if fails), kernel)
+    return kernel
+
+
+def _cuts(node: Node) -> Iterator[tuple[Node, Node, Node]]:
+    """A part, what takes its place, and the whole that results."""
+    for at, child in enumerate(node.children):
+        own = ((child, other, other) for other in _stand_ins(child))
+        for old, new, changed in (*own, *_cuts(child)):
+            children = (*node.children[:at], changed, *node.children[at + 1 :])
+            yield old, new, replace(node, children=children)
+
+
+def _stand_ins(node: Node) -> list[Node]:
+    """The simplest of its kind, and the outermost of that kind within it."""
+
+    def within(parent: Node) -> Iterator[Node]:
+        for child in parent.children:
+            yield from [child] if child.kind == node.kind else within(child)
+
+    return [one for one in dict.fromkeys([simplest(node.kind), *within(node)]) if one != node]
