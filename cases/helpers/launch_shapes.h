@@ -43,8 +43,9 @@ class LaunchShapes {
   LaunchShapes() : out_(kShapes * kRoom * sizeof(int)) {
     for (int bits = 0; bits < kShapes; ++bits) {
       const auto extent = [&](int bit, unsigned greater) { return bits >> bit & 1 ? greater : 1; };
-      shapes_.push_back({dim3(extent(0, 2), extent(1, 3), extent(2, 2)),
-                         dim3(extent(3, 3), extent(4, 2), extent(5, 2)),
+      // No two extents of the grid, of the block or of one axis are equal, so that a swap shows.
+      shapes_.push_back({dim3(extent(0, 2), extent(1, 3), extent(2, 4)),
+                         dim3(extent(3, 4), extent(4, 2), extent(5, 3)),
                          out_.data<int>() + bits * kRoom, kRoom});
     }
   }
@@ -71,7 +72,7 @@ class LaunchShapes {
   }
 
  private:
-  static constexpr int kShapes = 64, kRoom = 160;
+  static constexpr int kShapes = 64, kRoom = 600;
 
   static int digits(dim3 size) { return size.x * 100 + size.y * 10 + size.z; }
   static std::string words(dim3 size) {
