@@ -66,6 +66,7 @@ inline bool evaluates_as(void (*kernel)(Answer*, const int*), void (*on_host)(An
       const Answer& own = got[x * texts.size() + i];
       if (own.agrees_with(right[i])) continue;
       const std::string where = " from " + texts[i] + " for x = " + std::to_string(x);
+      probe::agreed();  // Forgets the comparison within `agrees_with`, which says less.
       return probe::differed("", own.words() + where, right[i].words());
     }
   }
