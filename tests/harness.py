@@ -61,6 +61,21 @@ def published(name, corpus):
     return review(replace(run, results=results), corpus).current
 
 
+def threaded_shim(harness, more="", flag="-w"):
+    """The model, with kernels whose threads run at once."""
+    return harness.write(
+        "threaded.toml",
+        f"""extends = "builtin"
+        kernels = true
+        builds.optimise = ["-O{{level}}"]
+        {more}
+        [[compiler]]
+        command = ["{{cxx}}", "-pthread", "{flag}"]
+        compile = ["-I{{root}}/include", "-include", "{ROOT / "tests/data/threaded_kernels.h"}"]
+        link = ["-L{{root}}/lib", "-lhip_builtin", "-Wl,-rpath,{{root}}/lib"]""",
+    )
+
+
 def gate(run, baseline, strict=False):
     return Gate(baseline, strict).outcome(run)
 

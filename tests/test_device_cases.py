@@ -115,4 +115,4 @@ def test_the_tables_notice_a_planted_result(harness, shim):
 def test_a_case_of_several_files_is_built_in_each_way(harness, shim):
     chosen = ["--case=several-files", "--case=relocatable-device-code", "--case=dlopen"]
     verdicts = harness.suite(*chosen, shim=shim).verdicts
-    assert len(verdicts) == 8 and set(verdicts.values()) == {"pass"}, verdicts
+    assert len(verdicts) == 24 and set(verdicts.values()) == {"pass"}, verdicts

@@ -1,9 +1,18 @@
 """Finding what SPIR-V leaves undefined, on modules that are put together word by word."""
 
+import shutil
 import struct
+import subprocess
+from types import SimpleNamespace
 
-from conformance.build import messages
-from conformance.build.spirv import kernels_with_half_built_ins, undefined_symbols
+import pytest
+
+from conformance.build import messages, validity
+from conformance.build.model import Program
+from conformance.build.spirv import half_built_ins, undefined_symbols
+from conformance.support.cache import Cache
+from conformance.toolchain.definition import read_definition
+from tests.harness import require
 
 HEADING = struct.pack("<5I", 0x07230203, 0x00010000, 0, 99, 0)
 EXPORT, IMPORT = 0, 1
@@ -87,4 +96,43 @@ def test_only_a_built_in_on_halves_needs_the_drivers_support_for_them():
         holding(6, instruction(129, half, 34, 32, 32), instruction(112, half, 38, 82)),
         holding(7, instruction(12, single, 35, 1, 26), instruction(156, boolean, 36, 35)),
     ]
-    assert kernels_with_half_built_ins(b"".join(program)) == names[:5]
+    needs = [["extended 26"], ["extended 26"], ["156"], ["extended 26"], ["112"], [], []]
+    assert half_built_ins(b"".join(program)) == dict(zip(names, needs, strict=True))
+
+
+VALID = """OpCapability Addresses
+OpCapability Kernel
+OpMemoryModel Physical64 OpenCL
+OpEntryPoint Kernel %main "main"
+%void = OpTypeVoid
+%word = OpTypeInt 32 0
+%signature = OpTypeFunction %void
+%main = OpFunction %void None %signature
+%start = OpLabel
+OpReturn
+OpFunctionEnd"""
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict", "reason"),
+    [
+        (VALID, "pass", ""),
+        (
+            VALID.replace("Int 32", "Int 24"),
+            "build-error",
+            "invalid SPIR-V: Invalid number of bits",
+        ),
+    ],
+)
+def test_a_module_within_a_program_is_validated(tmp_path, shared_cache, text, verdict, reason):
+    require(shutil.which("spirv-as"), "SPIRV-Tools")
+    assembling = ["spirv-as", "--target-env", "spv1.1", "-", "-o", "-"]
+    module = subprocess.run(assembling, input=text.encode(), capture_output=True, check=True).stdout
+    (tmp_path / "probe").write_bytes(b"\x7fELF" + module + b"what follows in the file")
+    programs = [Program(str(tmp_path / "probe"), (), ())]
+    makes_spirv, makes_none = (
+        SimpleNamespace(definition=read_definition(name)[0]) for name in ("chipstar", "rocm")
+    )
+    settled = validity.settle(programs, makes_spirv, Cache())
+    assert settled.verdict == verdict and settled.reason.startswith(reason)
+    assert validity.settle(programs, makes_none, Cache()).verdict == "skipped"

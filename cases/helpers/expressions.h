@@ -50,8 +50,9 @@ struct alignas(8) Answer {
 };
 
 // Thread `x` of 40, which is more than most warps, writes an answer for each of the `texts`.
-inline bool evaluates_as(void (*kernel)(Answer*, const int*), void (*on_host)(Answer*, int),
-                         const std::vector<std::string>& texts) {
+template <typename Kernel>
+bool evaluates_as(Kernel kernel, void (*on_host)(Answer*, int),
+                  const std::vector<std::string>& texts) {
   constexpr int kThreads = 40;
   std::vector<int> inputs(kThreads);
   std::iota(inputs.begin(), inputs.end(), 0);

@@ -78,9 +78,10 @@ struct Layout {
 
   // Runs `kernel(out, in, more...)`, with `input(seat)` for each thread. `expected(seat, inputs)`
   // gives that thread's output, or nothing if any will do.
-  template <typename Out, typename In, typename Input, typename Expected, typename... More>
-  bool gives(void (*kernel)(Out*, const In*, More...), Input input, Expected expected,
-             More... more) const {
+  template <typename Kernel, typename Input, typename Expected, typename... More>
+  bool gives(Kernel kernel, Input input, Expected expected, More... more) const {
+    using In = decltype(input(Seat{}));
+    using Out = typename decltype(std::optional(expected(Seat{}, std::vector<In>())))::value_type;
     const std::vector<Seat> all = seats();
     std::vector<In> inputs;
     for (const Seat& seat : all) inputs.push_back(input(seat));

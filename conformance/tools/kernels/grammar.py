@@ -70,6 +70,16 @@ def simplest(kind: str) -> Node:
     return Node(kind, grammar().productions[kind][0])
 
 
+def plainly_around(part: Node, kind: str) -> Node | None:
+    """The simplest node of a kind that holds this part, if a plain one can."""
+    for production in grammar().productions[kind] if part.kind in _NESTING else ():
+        if not production.name and part.kind in production.holes and part.kind != kind:
+            at = production.holes.index(part.kind)
+            children = [simplest(hole) for hole in production.holes]
+            return Node(kind, production, (*children[:at], part, *children[at + 1 :]))
+    return None
+
+
 def drawn(chance: random.Random, size: int, banned: Collection[str] = ()) -> Node:
     """A kernel with about `size` productions that hold others."""
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from conformance.tools.kernels.grammar import Node, simplest
+from conformance.tools.kernels.grammar import Node, plainly_around, simplest
 
 
 def reduced(
@@ -36,10 +36,14 @@ def _cuts(node: Node) -> Iterator[tuple[Node, Node, Node]]:
 
 
 def _stand_ins(node: Node) -> list[Node]:
-    """The simplest of its kind, and the outermost of that kind within it."""
+    """The simplest of its kind, the outermost of that kind within it, and for a production that is
+    not plain, a plain one around any of its parts."""
+    found = [simplest(node.kind), *_within(node, node.kind)]
+    for part in node.children if node.production.name else ():
+        found += filter(None, [plainly_around(part, node.kind)])
+    return [one for one in dict.fromkeys(found) if one != node]
 
-    def within(parent: Node) -> Iterator[Node]:
-        for child in parent.children:
-            yield from [child] if child.kind == node.kind else within(child)
 
-    return [one for one in dict.fromkeys([simplest(node.kind), *within(node)]) if one != node]
+def _within(parent: Node, kind: str) -> Iterator[Node]:
+    for child in parent.children:
+        yield from [child] if child.kind == kind else _within(child, kind)
