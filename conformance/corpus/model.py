@@ -34,7 +34,7 @@ HipVersion = Annotated[str, Meta(pattern=r"^\d+(\.\d+)*$")]
 Needs = Literal["device", "two-devices", "no-device", "nothing"]
 Option = Literal[
     "c++11", "c++14", "c++20", "O1", "O2", "Os", "line-info", "fast-math", "no-contraction",
-    "flush-denormals", "per-thread-stream", "relaxed-constexpr", "extended-lambda",
+    "flush-denormals", "relaxed-constexpr", "extended-lambda",
 ]  # fmt: skip
 """The common options of a compiler. Each shim's file has its own flags for them."""
 
