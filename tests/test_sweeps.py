@@ -64,7 +64,7 @@ def test_only_what_the_references_settled_is_scored():
     cases = generated(answers={"null-dst": "refused"})
     assert cases["given/null-dst"].expect == {"status": Bounds(other_than="hipSuccess")}
     unsettled = cases["given/zero-sizeBytes"]
-    assert unsettled.basis == "unspecified" and unsettled.runs_alone
+    assert unsettled.basis == "unspecified"
 
 
 def test_a_new_case_does_not_displace_the_control_that_was_measured():

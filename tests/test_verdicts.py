@@ -207,6 +207,36 @@ def test_a_case_that_launches_nothing_does_not_profit_from_an_earlier_launch(har
     assert finished.verdicts == {"lazy/a": "pass", "lazy/b": "fail"}
 
 
+def unspecified(harness, **bodies):
+    """Each case reports how many ran before it in its process, then does what its body says."""
+    count = """const char* seen = getenv("SEEN"); OBSERVE(before, seen ? strlen(seen) : 0);
+    setenv("SEEN", (std::string(seen ? seen : "") + "x").c_str(), 1);"""
+    cases = (
+        f"[[case]]\nname = '{name}'\nclaim = 'What it does'\nbasis = 'unspecified'\nmisuse = true\n"
+        f"source = 'this test'\nglobals = '#include <string>'\ncode = '''{count} {body}'''\n"
+        for name, body in bodies.items()
+    )
+    path = harness.write("own/extra/odd.toml", "".join(cases))
+    results = harness.suite(f"--cases={path.parent.parent}", "--case=odd").results
+    return {name: results[f"odd/{name}"] for name in bodies}
+
+
+REFUSED, ACCEPTED = "OBSERVE(s, hipSetDevice(99));", "OBSERVE(s, hipSetDevice(0));"
+
+
+def test_unspecified_cases_share_a_process_until_a_bad_call_is_accepted(harness):
+    results = unspecified(harness, a=REFUSED, b=ACCEPTED, c=REFUSED, d=REFUSED)
+    assert [result.observed["before"] for result in results.values()] == [0, 1, 0, 1]
+
+
+def test_an_unspecified_case_that_dies_after_another_is_tried_alone(harness):
+    victim = f"if (seen) abort(); {ACCEPTED}"
+    results = unspecified(harness, a=REFUSED, victim=victim, b=REFUSED, deadly="abort();")
+    assert results["victim"].got == "before = 0, s = hipSuccess"
+    assert results["deadly"].got == "before = 0, SIGABRT"
+    assert all(result.verdict == "observed" for result in results.values())
+
+
 def pair_in_one_process(harness, second):
     """The first case passes, and leaves device 1 as the current one."""
     first = 'name = "a"\ncode = "OBSERVE(s, hipSetDevice(1));"\nexpect = { s = "hipSuccess" }'

@@ -159,13 +159,13 @@ class Case(Written, frozen=True, kw_only=True):
 
     @property
     def runs_alone(self) -> bool:
-        """Undefined input may wreck a process, so unspecified cases get their own too.
+        return self.alone or self.changes_environment
 
-        A shim may load device code only to launch it, which an earlier case would hide.
-        """
-        launches_nothing = self.has_kernels and not any("Launch" in call for call in self.calls)
-        is_unspecified = self.basis == "unspecified"
-        return self.alone or is_unspecified or self.changes_environment or launches_nothing
+    @property
+    def must_be_first(self) -> bool:
+        """A shim may load device code only to launch it, which an earlier case would hide."""
+        launches = "<<<" in self.code or any("Launch" in call for call in self.calls)
+        return self.runs_alone or (self.has_kernels and not launches)
 
     @property
     def may_pass_by_luck(self) -> bool:

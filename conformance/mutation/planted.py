@@ -76,5 +76,5 @@ def _tried(
                 verdict = verdict_on_the_shim(judged.result)
                 is_noticed = verdict is Verdict.FAIL and judged.is_about_effect
                 yield case.id, Planted.NOTICED if is_noticed else Planted.SURVIVED
-                if case.runs_alone or verdict not in (Verdict.PASS, Verdict.FAIL):
+                if case.must_be_first or verdict not in (Verdict.PASS, Verdict.FAIL):
                     break

@@ -52,8 +52,7 @@ def _case(control: Control, mistake: Mistake, answers: Answers) -> Written:
         edge=True,
         misuse=must_refuse or not (answer or is_of_no_bytes),
         conditions={"size": "zero"} if is_of_no_bytes else {},
-        # One that returns early leaves the control's state behind.
-        alone=base.alone or not must_refuse,
+        alone=base.alone,
         seconds=base.seconds,
     )
 

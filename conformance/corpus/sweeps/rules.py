@@ -113,7 +113,7 @@ def _parts(control: Control, answers: Answers) -> dict[str, Any]:
         "can_be_refused_afterwards": not has_output and not RELEASES.search(base.function),
         "has_a_handle": any(map(is_handle, function.parameters)),
         # Two uses at once would share the process's settings, or the case's own variables.
-        "can_be_nested": not base.runs_alone and (base.has_kernels or not base.globals),
+        "can_be_nested": not base.must_be_first and (base.has_kernels or not base.globals),
         "uses_the_threads_own_stream": base.function.endswith(PER_THREAD)
         or "hipStreamPerThread" in base.code,
     }

@@ -1,5 +1,6 @@
 """Runs many cases in few processes, and trusts only what a process that ended well has said."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -22,6 +23,8 @@ class Outcome:
     was_abandoned: bool = False
     after: tuple[Case, ...] = ()
     """The cases that ran before it in its process."""
+    may_have_harmed: bool = False
+    """It is unspecified, so no verdict would show that the next case is its victim."""
 
     @property
     def is_surprise(self) -> bool:
@@ -30,6 +33,26 @@ class Outcome:
 
 def is_surprise(judged: Judged) -> bool:
     return is_surprising(judged.result)
+
+
+def in_batches(cases: Sequence[Case], isolate: bool) -> list[list[Case]]:
+    """Groups the cases of one program that may share a process."""
+    batches = defaultdict(list)
+    for case in cases:
+        batches[case.id if isolate else _company(case)].append(case)
+    return list(batches.values())
+
+
+def _company(case: Case) -> str:
+    if case.runs_alone:
+        return case.id
+    # Undefined input is kept from every scored case.
+    kind = "unspecified" if case.basis == "unspecified" else "scored"
+    if case.must_be_first:
+        # Those that start from one case make the same calls, so none of them helps another.
+        return f"{kind} {case.function}/{case.made_from or case.name}"
+    # Each fault costs a new process, and with a batch for each folder those overlap.
+    return kind if case.basis == "unspecified" else case.file.split("/")[0]
 
 
 def run_batch(
@@ -42,15 +65,19 @@ def run_batch(
             continue
         outcomes, ended_well = _one_process(station, program, batch)
         done, last = batch[: len(outcomes)], outcomes[-1]
-        waiting.append(batch[len(outcomes) :])
+        rest = batch[len(outcomes) :]
+        # What must be repeated comes last, so that the next death does not cost it again.
         if ended_well or len(done) == 1:
             yield from outcomes
+            waiting.append(rest)
         elif last.is_surprise or last.was_abandoned:
             yield last
-            waiting.append(done[:-1])
+            waiting.append(rest + done[:-1])
+        elif last.may_have_harmed:
+            waiting += [rest + done[:-1], [last.case]]
         else:
             # It died at exit, and any of its cases may be why.
-            waiting += [done[: len(done) // 2], done[len(done) // 2 :]]
+            waiting += [rest, done[: len(done) // 2], done[len(done) // 2 :]]
 
 
 def replay(station: Station, program: Program, outcome: Outcome) -> Judged:
@@ -82,13 +109,23 @@ def _ask_in_turn(
         for case in cases:
             trace = probe.ask(case.id, station.seconds(case))
             after = tuple(cases[: len(outcomes)])
-            outcomes.append(Outcome(case, judge(case, trace), is_tainted, trace.abandoned, after))
-            if outcomes[-1].is_surprise or not probe.is_alive:
+            judged, harmed = judge(case, trace), _may_have_harmed(case, trace)
+            outcomes.append(Outcome(case, judged, is_tainted, trace.abandoned, after, harmed))
+            if is_surprise(judged) or harmed or not probe.is_alive:
                 break
-            is_tainted |= outcomes[-1].judged.result.verdict is not Verdict.PASS
+            is_tainted |= judged.result.verdict not in (Verdict.PASS, Verdict.OBSERVED)
         events = len(trace.events)
         was_alive = probe.is_alive
         probe.close(station.seconds(outcomes[-1].case))
     if len(outcomes) == 1:
         return [Outcome(cases[0], judge(cases[0], trace))], True
     return outcomes, was_alive and len(trace.events) == events
+
+
+def _may_have_harmed(case: Case, trace: Trace) -> bool:
+    """An unspecified case is harmless if it ran to its end, and any bad call of it was refused."""
+    if case.basis != "unspecified":
+        return False
+    is_cut_short = not trace.ended or any(event.kind != "observe" for event in trace.events)
+    was_refused = any(event.is_status and event.value != 0 for event in trace.events)
+    return is_cut_short or ((case.edge or case.misuse) and not was_refused)

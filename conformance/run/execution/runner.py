@@ -18,7 +18,7 @@ from conformance.judge.judge import Judged, presence_result, result_of, settled_
 from conformance.records.model import Result
 from conformance.records.verdicts import DEATHS, Verdict
 from conformance.run.execution.attempts import Place, Tried, conclusion, fewest_attempts, next_place
-from conformance.run.execution.batch import Outcome, is_surprise, replay, run_batch
+from conformance.run.execution.batch import Outcome, in_batches, is_surprise, replay, run_batch
 from conformance.run.execution.station import Station
 from conformance.run.execution.watch import DeviceWatch, Relay
 from conformance.support import limits, processes
@@ -142,13 +142,7 @@ class Runner:
             if own and self.programs.was_split(program):
                 self._split(program, own)
                 continue
-            # A batch for each folder: each fault costs a new process, and those should overlap.
-            batches = defaultdict(list)
-            isolate = self.station.options.isolate
-            for case in own:
-                goes_alone = isolate or case.runs_alone
-                batches[case.id if goes_alone else case.file.split("/")[0]].append(case)
-            for batch in batches.values():
+            for batch in in_batches(own, self.station.options.isolate):
                 self._submit(self._running, batch, self._run, program, batch)
 
     def _run(self, program: Program, cases: Sequence[Case]) -> None:
