@@ -215,7 +215,7 @@ std::string transfer_with_arrays(const TransferSteps& steps, bool is_3d, Copy co
       return Memory(box.offset(0, depth));
     }
   };
-  const auto preset = [](auto& memory, const Bytes& bytes, unsigned char*& address) -> hipArray_t {
+  const auto made_ready = [](auto& memory, const Bytes& bytes, unsigned char*& address) -> hipArray_t {
     memory.write(bytes);
     SKIP_UNLESS(memory.read() == bytes, "the memory cannot be preset and read back");
     if constexpr (std::is_same_v<decltype(memory), TransferArray&>) {
@@ -236,8 +236,8 @@ std::string transfer_with_arrays(const TransferSteps& steps, bool is_3d, Copy co
       auto destination = make(static_cast<To*>(nullptr), step.to, step.depth, element);
       const Bytes sent = transfer_pattern(source.size());
       const Bytes before = transfer_pattern(destination.size(), 2);
-      const hipArray_t from = preset(source, sent, step.source);
-      const hipArray_t to = preset(destination, before, step.destination);
+      const hipArray_t from = made_ready(source, sent, step.source);
+      const hipArray_t to = made_ready(destination, before, step.destination);
       REQUIRE(step.named(copy(step, element, from, to)));
       REQUIRE(hipDeviceSynchronize());
       const Bytes expected =
