@@ -13,7 +13,7 @@ OLD_VENV = .venv was made by a Python before 3.11. Fix: remove it, and give a ne
 
 run: .venv/installed
 	@rm -f $(OUT)/run.json $(OUT)/junit.xml
-	@$(BIN)/pytest conformance --fallback=builtin \
+	@$(BIN)/hip-conformance run --fallback=builtin \
 	    --results=$(OUT)/run.json --junitxml=$(OUT)/junit.xml $(ARGS); status=$$?; \
 	if [ -f $(OUT)/run.json ]; then \
 	    $(BIN)/hip-conformance report $(OUT)/run.json --out $(OUT)/report || exit; \

@@ -1,4 +1,4 @@
-"""python -m benchmarks shim | units | bundle | harness | trace | planted | page | usage"""
+"""python -m benchmarks shim | units | bundle | harness | trace | planted | page | usage | quick"""
 
 import os
 import statistics
@@ -14,8 +14,11 @@ from benchmarks.measure import Measured, caches_in, measure, seconds_of
 from benchmarks.page import page_of, seconds_to_open_and_search
 from benchmarks.plain import plain_way
 from benchmarks.planted import first_finding, planted_faults, planting_library
+from benchmarks.quick import cases_by_reason, choose
 from benchmarks.usage import users_by_name
 from conformance.corpus.load import load_corpus
+from conformance.results.load import load_run, published_runs
+from conformance.results.review import review
 from conformance.results.runfile import read_run
 from conformance.run.flags import Flags, declare, of_a_run, value
 from conformance.run.options import CORES, Options
@@ -26,7 +29,7 @@ from conformance.support.cache import Cache
 def shim(
     shim: str, shim_root: Path | None, shim_version: str, sample: int, keep: Path | None
 ) -> None:
-    """The full corpus, cold and warm, against the plain way."""
+    """The full corpus and --quick, cold and warm, against the plain way."""
     chosen = [f"--shim={shim}", f"--shim-version={shim_version}"]
     chosen += [f"--shim-root={shim_root.absolute()}"] if shim_root else []
     with tempfile.TemporaryDirectory() as name:
@@ -36,6 +39,9 @@ def shim(
         measure("baseline", "cold.json", folder=folder)
         gated = ["--baseline=baseline.toml", "--results=warm.json"]
         warm = measure("run", *chosen, *gated, folder=folder)
+        gated = ["--quick", *gated[:1], "--results=quick.json"]
+        quick_warm = measure("run", *chosen, *gated, folder=folder)
+        quick_cold = measure("run", *chosen, "--quick", folder=Path(name, "quick"))
         ran = [r.id for r in read_run(folder / "cold.json").results if r.observed or r.trace]
         os.environ.update(caches_in(Path(name, "plain")))
         plain = plain_way(Options(shim=shim, shim_root=shim_root), ran, sample)
@@ -46,6 +52,8 @@ def shim(
     )
     _report("cold", cold, f"{plain.seconds / cold.seconds:.1f} times faster")
     _report("warm, with its baseline", warm, f"{plain.seconds / warm.seconds:.1f} times faster")
+    _report("--quick, cold", quick_cold, f"{quick_cold.seconds / cold.seconds:.0%} of a full run")
+    _report("--quick, warm", quick_warm, f"{quick_warm.seconds / warm.seconds:.0%} of a full run")
 
 
 def units(shim: str, shim_root: Path | None, top: int) -> None:
@@ -148,6 +156,19 @@ def usage(programs: list[Path], source: str) -> None:
         print(f"{name}\t{count}")
 
 
+def quick(without: str, seconds: int) -> None:
+    """The contents of data/quick.txt. Says how much it shows of each published run."""
+    corpus = load_corpus(cache=Cache())
+    runs = {path.stem: review(load_run(path), corpus).current for path in published_runs()}
+    chosen = choose(corpus, {name: run for name, run in runs.items() if name != without}, seconds)
+    print(f'# The cases of --quick, from: make benchmark ARGS="quick --without {without}"')
+    print(*chosen, sep="\n")
+    left_out = corpus.cases.keys() - set(chosen)
+    for name, run in runs.items():
+        shows = [not ids <= left_out for ids in cases_by_reason(name, run).values()]
+        print(f"{name}: {sum(shows)} of {len(shows)} causes", file=sys.stderr)
+
+
 _BENCHMARKS: dict[Callable[..., None], Flags] = {
     shim: {**_SHIM, **of_a_run("--shim-version"), "--sample": _number(40), **_KEEP},
     units: {**_SHIM, "--top": _number(5)},
@@ -156,6 +177,10 @@ _BENCHMARKS: dict[Callable[..., None], Flags] = {
     trace: {"program": value("WORD", "its command", nargs="+"), "--repeat": _number(5)},
     planted: {"--seed": _number(1), "--seconds": _number(60)},
     page: {"--runs": _number(12)},
+    quick: {
+        "--without": value("RUN", "a published run to hold out", required=True),
+        "--seconds": _number(900),
+    },
     usage: {
         "programs": value("DIR", "a folder for each", Path, nargs="+"),
         "--source": value("TEXT", "where they are from", required=True),

@@ -25,6 +25,7 @@ def measure(*arguments: object, folder: Path, module: str = "conformance") -> Me
     command = [sys.executable, "-m", module, *map(str, arguments)]
     env = os.environ | caches_in(folder) | {"PYTHONPATH": os.pathsep.join(sys.path)}
     with tempfile.TemporaryFile("w+") as log:
+        cached = set(folder.glob("entries/*"))
         start, kilobytes = time.perf_counter(), 0
         process = subprocess.Popen(command, env=env, cwd=folder, stdout=log, stderr=log)
         while process.poll() is None:
@@ -37,7 +38,7 @@ def measure(*arguments: object, folder: Path, module: str = "conformance") -> Me
         output = log.read()
     if process.returncode not in (0, 1):
         sys.exit(f"{' '.join(command)} failed:\n{output[-2000:]}")
-    return Measured(seconds, kilobytes / 1024, "[compiling " in output)
+    return Measured(seconds, kilobytes / 1024, set(folder.glob("entries/*")) != cached)
 
 
 def seconds_of(command: list[str]) -> float:

@@ -19,7 +19,7 @@ def test_a_run_passes_its_own_baseline_and_a_new_fault_is_named(harness):
     first = harness.suite(*CASES, faults=KNOWN)
     assert (first.status, harness.command("baseline", first.path).status) == (1, 0)
     gated = harness.suite(*CASES, "--baseline=baseline.toml", faults=KNOWN)
-    assert gated.status == 0 and "xfailed" in gated.stdout
+    assert gated.status == 0 and "known fault" in gated.stdout
     assert gated.verdicts == first.verdicts
     assert harness.command("diff", first.path, gated.path).status == 0
 

@@ -202,7 +202,7 @@ def test_a_score_needs_the_whole_list():
 def test_a_plugin_that_drops_tests_leaves_no_score(harness):
     harness.write("dropping.py", "def pytest_collection_modifyitems(items):\n    del items[600:]\n")
     finished = harness.suite("-p", "dropping")
-    assert finished.run.complete and "functions conform" not in finished.stdout
+    assert finished.run.complete and "functions work" not in finished.stdout
 
 
 def test_a_users_helper_changes_no_shipped_case(harness, corpus):

@@ -154,9 +154,10 @@ def test_editing_one_case_rebuilds_only_its_unit(harness, full_run):
     for number in (1, 2):
         case = f'name = "case"\ncode = "OBSERVE(n, abs({number}));"\nexpect = {{ n = {number} }}'
         finished = harness.command(
-            "run", "--shim=builtin", harness.cases("edited", case), *CASES, "--case=edited"
+            "run", "-v", "--shim=builtin", harness.cases("edited", case), *CASES, "--case=edited"
         )
-        assert finished.stderr.splitlines() == ["[compiling user-extra (1 case)]"]
+        steps = [line for line in finished.stderr.splitlines() if line.startswith("[")]
+        assert steps == ["[compiling user-extra (1 case)]"]
 
 
 def test_the_cache_is_bounded_and_drops_the_oldest_first(tmp_path, monkeypatch):

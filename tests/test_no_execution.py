@@ -73,7 +73,7 @@ def test_a_wrong_answer_still_shows(harness, fault, case, verdict):
 
 def test_the_run_has_no_score_and_says_what_it_is(judged, corpus):
     assert judged.run.no_execution and score(judged.run) is None
-    assert "nothing executed" in judged.stdout and "functions conform" not in judged.stdout
+    assert "nothing executed" in judged.stdout and "functions work" not in judged.stdout
     assert Standing.CONFORMS not in standings(judged.run).values()
     assert standings(judged.run)["hipMalloc"] is Standing.ANSWERS
     made = report_of([judged.path], corpus)

@@ -111,3 +111,16 @@ def test_shards_merge_into_the_serial_run(harness, full_run):
     merged.path = out
     assert merged.status == 0 and merged.results == full_run.results
     assert score(merged.run) == score(full_run.run)
+
+
+@pytest.mark.parametrize(
+    ("words", "count"),
+    [("hipinit/LINKS", 1), ("(hipInit/links or hipFree/links) and test_hip", 2)],
+)
+def test_k_chooses_as_it_does_elsewhere(harness, words, count):
+    assert len(harness.suite("-k", words).results) == count
+
+
+def test_k_can_leave_cases_out(harness):
+    chosen = harness.suite("--case=hipInit/links", "--case=hipFree/links", "-k", "not hipFree")
+    assert list(chosen.results) == ["hipInit/links"]

@@ -74,8 +74,8 @@ def test_every_output_gives_the_same_two_scores(harness, corpus):
     (row, *_) = csv.DictReader(io.StringIO(made["scores.csv"]))
     working, conforming, total = (int(row[key]) for key in ("working", "conforming", "total"))
     assert working == conforming + 1 and sum(map(int, list(row.values())[5:])) == total
-    assert f"{working} of {total} functions work for a correct program" in finished.stdout
-    assert f"{conforming} of {total} functions conform" in finished.stdout
+    said = f"{working} of {total} functions work for a correct program, and {conforming} conform"
+    assert said in finished.stdout
     assert f"{working} of {total} work, {conforming} conform" in made["README.md"]
     assert "memory,hipMemset,works\n" in made["functions.csv"]
     assert all(r.misuse for r in finished.run.results if r.is_fault)

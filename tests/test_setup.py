@@ -1,5 +1,6 @@
 """A broken set-up gives one message with its fix, from a run and from the doctor alike."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -203,8 +204,11 @@ def test_make_run_falls_back_to_the_model_and_says_why(harness):
     command = ["make", "--old-file=.venv/installed", "run", *settings]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
     for shim in ("chipstar", "cuda", "hip-cpu", "rocm"):
-        assert f"passed over {shim}: " in done.stderr
-    assert "builtin (a model" in done.stdout
+        assert f"\n  {shim}: " in done.stderr
+    assert "builtin (a model" in done.stdout and "index.html" in done.stdout.splitlines()[-1]
+    assert not re.search(
+        r"\[compiling|device 0 of|skipped|session starts", done.stdout + done.stderr
+    )
     assert load_run(harness.folder / "junit.xml").shim.model
     assert (harness.folder / "report" / "index.html").is_file()
 

@@ -37,4 +37,4 @@ def command(given: Namespace) -> None:
     for name, part in junit_files(read):
         files.write_atomically(given.out / name, part)
         part.clear()  # Before the next is made.
-    print(f"wrote {given.out / 'index.html'}")
+    print(f"wrote the page {given.out / 'index.html'}, to be opened in a browser")

@@ -38,5 +38,5 @@ def command(given: Namespace) -> int:
     # The settings and conftest files of the project that we happen to stand in are not ours.
     apart = [f"--config-file={os.devnull}", f"--rootdir={Path.cwd()}", "--noconftest"]
     plugins = ["-p", "conformance.plugin", "-p", "conformance.plugin.direct"]
-    suite = ["--assert=plain", "--pyargs", "conformance.test_hip"]
+    suite = ["--assert=plain", "-oconsole_output_style=classic", "--pyargs", "conformance.test_hip"]
     return pytest.main([*apart, *plugins, *suite, *given.words])

@@ -12,7 +12,6 @@ import pytest
 from conformance.plugin.executor import PLAN, Executor
 from conformance.plugin.items import attached_result
 from conformance.plugin.terminal import ShortOutput
-from conformance.run import summary
 from conformance.run.life import Life
 from conformance.support import files
 from conformance.support.errors import FAILED, NOTHING_CONCLUDED, UserError
@@ -46,9 +45,6 @@ class Controller:
             raise pytest.UsageError from life.given_up(files.machine_error(error))
         except KeyboardInterrupt:
             pytest.exit("interrupted during set-up", NOTHING_CONCLUDED)
-
-    def pytest_report_header(self) -> list[str]:
-        return summary.header(self._life.recording.heading) if self._life.recording else []
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:

@@ -1,6 +1,6 @@
-"""For `hip-conformance run`: reports each case without pytest's set-up, capture and tear-down.
+"""For `hip-conformance run`: leaves out the parts of pytest that a run does not need.
 
-A case needs none of them, and for thousands of cases they cost more than the rest of a warm run.
+For thousands of cases, set-up, capture and tear-down cost more than the rest of a warm run.
 """
 
 import pytest
@@ -8,6 +8,15 @@ import pytest
 from conformance.plugin.items import CaseItem
 
 _NEEDS_NO_SET_UP = pytest.StashKey[bool]()
+_WITHOUT_BANNERS = -2
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session: pytest.Session) -> None:
+    """The run's own summary says more than pytest's header and counts."""
+    given = session.config.option
+    if given.verbose <= 0 and not given.collectonly:
+        given.verbose = _WITHOUT_BANNERS
 
 
 def pytest_collection_finish(session: pytest.Session) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from conformance.plugin.items import CaseFailedError, CaseItem, SuiteFile
+from conformance.plugin.items import CaseFailedError, CaseItem, SuiteFile, may_match
 from conformance.records.verdicts import Verdict
 from conformance.run import summary
 from conformance.run.plan import Plan, Worker
@@ -40,8 +40,10 @@ class Executor:
     ) -> pytest.File | None:
         if module_path.resolve() != _SUITE_FILE:
             return None
+        above = [module_path.name, *(node.name for node in parent.listchain()[1:])]
+        members = may_match(self._config.option.keyword, self.worker.plan.selected, above)
         return SuiteFile.from_parent(
-            parent, path=module_path, members=self.worker.plan.selected, conclude=self._conclude
+            parent, path=module_path, members=members, conclude=self._conclude
         )
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:

@@ -1,6 +1,7 @@
 """Cases as pytest sees them: `test_hip.py::unit::function/case`."""
 
 import itertools
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -60,6 +61,18 @@ class SuiteFile(pytest.File):
     def collect(self) -> Iterator[pytest.Collector]:
         for name, members in itertools.groupby(self._members, lambda selected: selected.group):
             yield _Group.from_parent(self, name=name, members=[*members], conclude=self._conclude)
+
+
+def may_match(keywords: str, selected: list[Selected], above: Sequence[str]) -> list[Selected]:
+    """Leaves out the cases that `-k` cannot choose, since making an item of each takes a second.
+
+    `above` has the names of the nodes that hold them all.
+    """
+    words = set(re.findall(r"[^\s()]+", keywords.lower())) - {"and", "or"}
+    if not words or "not" in words:
+        return selected
+    names = (" ".join([one.id, one.area, one.group, *above]).lower() for one in selected)
+    return [one for one, own in zip(selected, names, strict=True) if any(w in own for w in words)]
 
 
 def attached_result(report: pytest.TestReport) -> Result | None:

@@ -54,6 +54,7 @@ OF_A_SESSION = {
 """Each sets the field of `Options` that has its name."""
 
 OF_A_RUN = OF_A_SESSION | {
+    "--quick": switch("only a fixed part that finds most faults; it has no score"),
     "--case": values("ID", "only this case, function or area"),
     "--failed-in": value("RUN", "only what went wrong in that run", Path),
     "--workload": value("NAME|FILE", "only what this profile needs"),

@@ -70,6 +70,7 @@ class Life:
             plan = replace(plan, shim=station.options.shim, suite_digest=corpus.digest)
             plan = replace(plan, machine=station.machine, folder=str(station.folder))
         self.recording, self._cases = self._record(session, update, part), corpus.cases
+        self.progress.tell(summary.header(self.recording.heading))
         self._plan = replace(plan, earlier=dict(self.recording.results))
         worker = Worker(self._plan)
         self._resources.callback(worker.close)

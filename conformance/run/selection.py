@@ -12,9 +12,11 @@ from conformance.records.model import presence_id
 from conformance.records.verdicts import Verdict
 from conformance.results.load import load_run, own_or_published
 from conformance.run.options import parse_shard
+from conformance.support.data_files import DATA
 from conformance.support.errors import UserError, suggestion
 
 PRESENCE_GROUP = "links"
+QUICK_FILE = DATA / "quick.txt"
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,9 @@ def everything(corpus: Corpus) -> list[Selected]:
 
 def select(given: Namespace, corpus: Corpus) -> list[Selected]:
     selected = everything(corpus)
+    if given.quick:
+        left_out = {i for i, case in corpus.cases.items() if case.is_shipped} - quick_cases()
+        selected = [one for one in selected if one.id not in left_out]
     if given.workload:
         from conformance.profiles.profile import needed_by, read_profile  # Most runs need none.
 
@@ -49,10 +54,16 @@ def select(given: Namespace, corpus: Corpus) -> list[Selected]:
     return shard_of(selected, parse_shard(given.shard)) if given.shard else selected
 
 
+def quick_cases() -> set[str]:
+    lines = QUICK_FILE.read_text("utf-8").splitlines()
+    return {line for line in lines if not line.startswith("#")}
+
+
 def described(given: Namespace) -> list[str]:
     """How `select` narrows the suite, shards apart."""
     named_files = {"--failed-in": given.failed_in, "--workload": given.workload}
     return [
+        *["--quick"] * given.quick,
         *(f"--case={name}" for name in given.case),
         *(f"{flag}={Path(path).name}" for flag, path in named_files.items() if path),
     ]

@@ -122,8 +122,8 @@ def _the_working_one(
     if working:
         raise UserError("several shims work here", f"choose with --shim={'|'.join(working)}")
     if options.fallback:
-        for reason in passed_over:
-            progress(f"passed over {reason.strip()}")
+        why = f"No real shim works on this machine, so the suite runs on {options.fallback}."
+        print(why, *passed_over, sep="\n", file=sys.stderr)
         chosen = dataclasses.replace(options, shim=options.fallback)
         return _checked(chosen, corpus, cache, folder, progress)
     raise UserError(

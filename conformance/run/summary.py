@@ -25,18 +25,16 @@ _MOST_LISTED = 20
 _MOST_CAUSES = 5
 _AFTER_THE_MODEL = (
     "This run shows that the harness works, and says nothing about any real HIP.",
-    "The model runs no kernels and has only some of the functions, so most cases were skipped.",
     "Next: `hip-conformance doctor` says what each shim needs on this machine, and",
     "`hip-conformance check PATH` holds your code against the published runs, with no shim.",
 )
 
 
-def header(run: Run) -> list[str]:
-    lines = [f"shim: {described(run)}"]
-    if run.shim.device_count > 1 and not run.no_device:
-        count = run.shim.device_count
-        lines.append(f"measuring device {run.shim.device_index} of {count}; --device picks another")
-    return lines
+def header(run: Run) -> str:
+    shim, line = run.shim, f"Testing {described(run)}"
+    if shim.device_count > 1 and not (run.no_device or shim.model):
+        return f"{line}. It is device {shim.device_index} of {shim.device_count}; see --device."
+    return f"{line}."
 
 
 def closing(run: Run, outcome: Outcome, gate: Gate, by_area: bool = False) -> list[str]:
@@ -62,8 +60,8 @@ def _scores(run: Run, baseline: Baseline) -> list[str]:
     lines = []
     for what, score in ((what, score_of(found, own)) for what, own in scored.items() if own):
         lines += [
-            f"{score.working} of {score.total} {what} work for a correct program",
-            f"{score.conforming} of {score.total} {what} conform",
+            f"{score.working} of {score.total} {what} work for a correct program,"
+            f" and {score.conforming} conform",
             f"  [{score.bar}] {score.split}",
         ]
     return lines
@@ -146,13 +144,14 @@ def _what_to_fix_first(
 
 
 def _totals(results: tuple[Result, ...]) -> list[str]:
-    counts = Counter(result.verdict if result.owed else _NOT_OWED for result in results)
-    each = ", ".join(f"{counts[name]} {name}" for name in (*Verdict, _NOT_OWED) if counts[name])
-    return [f"{counted(len(results), 'case')}: {each}"] if results else []
+    counts = Counter(r.verdict for r in results if r.owed and r.verdict is not Verdict.SKIPPED)
+    each = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
+    applies = f"{counts.total()} of {counted(len(results), 'case')} apply to this shim and device"
+    return [": ".join(filter(None, [applies, each]))] if results else []
 
 
 def _ran_a_kernel(run: Run) -> bool:
-    return any(is_device_area(r.area) and r.verdict is not Verdict.SKIPPED for r in run.results)
+    return any(is_device_area(r.area) and r.observed for r in run.results)
 
 
 def _by_area(results: tuple[Result, ...]) -> list[str]:

@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 _SECONDS_BETWEEN_LINES = 60
-_STEPS_IN_A_LOG = 3
 _BAR = "{percentage:3.0f}%|{bar:24}| {n_fmt}/{total_fmt} {unit} [{elapsed}] {desc}"
 _COUNTER = "{n_fmt} {unit} [{elapsed}] {desc}"
 
@@ -23,18 +22,21 @@ class Progress:
         self._stream = os.fdopen(os.dup(2), "w", buffering=1, errors="replace")
         self._lock = threading.Lock()
         self._bar: Any = None
-        self._steps = 0
         self._done, self._total, self._unit, self._spoke = 0, 0, "", time.monotonic()
 
     def __call__(self, step: str) -> None:
         """Hears what is being done just now."""
         with self._lock:
-            self._steps += bool(self._total)
             if self._bar is not None:
                 self._bar.set_description_str(step, refresh=False)
                 self._bar.update(0)
-            elif self._verbosity > 0 or (self._verbosity == 0 and self._steps <= _STEPS_IN_A_LOG):
-                self._say(step)
+            elif self._verbosity > 0:
+                self._say(f"[{step}]")
+
+    def tell(self, line: str) -> None:
+        """Says what a user wants to know before the work is done."""
+        if self._verbosity >= 0:
+            self._say(line)
 
     def begin(self, total: int, unit: str) -> None:
         """A `total` of 0 stands for one that is not known."""
@@ -54,7 +56,7 @@ class Progress:
                 self._bar.update(count)
             elif self._verbosity == 0 and time.monotonic() > self._spoke + _SECONDS_BETWEEN_LINES:
                 of_all = f" of {self._total}" if self._total else ""
-                self._say(f"{self._done}{of_all} {self._unit}")
+                self._say(f"[{self._done}{of_all} {self._unit}]")
 
     def aside(self, text: str) -> None:
         """Prints a result while the work goes on."""
@@ -88,4 +90,4 @@ class Progress:
         self._spoke = time.monotonic()
         # No one may be reading, which must not cost a case.
         with contextlib.suppress(OSError, ValueError):
-            print(f"[{message}]", file=self._stream)
+            print(message, file=self._stream)

@@ -1,14 +1,12 @@
-# For chipStar's own repository. It tests both back ends on a hosted runner, which has no GPU.
-# It expects an earlier workflow of yours that builds chipStar, and a baseline for each back end.
+# For chipStar's own repository. It tests both back ends on a hosted runner, which has no GPU: the
+# quick part of the suite on each pull request, and all of it each night. It expects a baseline for
+# each back end, and a script of yours that installs chipStar in HIP_PATH.
 name: HIP conformance without a GPU
 
 on:
-  workflow_call:
-    inputs:
-      artifact:
-        description: Holds chipstar.tar, with chipStar and its LLVM as they were installed in /opt
-        type: string
-        required: true
+  pull_request:
+  schedule:
+    - cron: "17 2 * * *"
 
 permissions:
   contents: read
@@ -27,12 +25,8 @@ jobs:
       SUITE: ${{ vars.HIP_CONFORMANCE }}
     steps:
       - uses: actions/checkout@v6
-      - uses: actions/download-artifact@v6
-        with:
-          name: ${{ inputs.artifact }}
-      - name: Install chipStar, the loaders, PoCL and the suite
+      - name: Install the loaders, PoCL and the suite
         run: |
-          sudo tar -xf chipstar.tar -C /opt
           sudo apt-get update
           sudo apt-get install -y libze-dev ocl-icd-opencl-dev
           "$CONDA/bin/conda" create -y -p "$RUNNER_TEMP/pocl" --override-channels -c conda-forge pocl-cpu
@@ -40,9 +34,12 @@ jobs:
           python3 -m venv "$RUNNER_TEMP/suite"
           "$RUNNER_TEMP/suite/bin/pip" install "$SUITE"
           echo "$RUNNER_TEMP/suite/bin" >> "$GITHUB_PATH"
+      - name: Install chipStar
+        run: ci/your-script.sh
       - name: Run it against the baseline
         run: >
           hip-conformance run --shim="$SHIM" --baseline="conformance/$SHIM.toml"
+          ${{ github.event_name == 'pull_request' && '--quick' || '' }}
           --results=out/run.json --junitxml=out/junit.xml
       - uses: actions/upload-artifact@v5
         if: ${{ !cancelled() }}
