@@ -15,8 +15,10 @@ from conformance.records.model import Result, Run, Shim, Suite
 from conformance.records.verdicts import Verdict
 from conformance.report.outputs import junit_files, read_runs, report_files
 from conformance.results.gate import Gate
-from conformance.results.review import review
+from conformance.results.review import Reviewed, review
 from conformance.results.runfile import read_run, write_run
+from conformance.results.score import scored_functions, why_unscored
+from conformance.results.shares import cells, score_of
 from conformance.support.data_files import PUBLISHED_RUNS
 
 ROOT = Path(__file__).parent.parent
@@ -74,6 +76,13 @@ def threaded_shim(harness, more="", flag="-w"):
         compile = ["-I{{root}}/include", "-include", "{ROOT / "tests/data/threaded_kernels.h"}"]
         link = ["-L{{root}}/lib", "-lhip_builtin", "-Wl,-rpath,{{root}}/lib"]""",
     )
+
+
+def score(run):
+    """Of the runtime, by the run alone."""
+    among = scored_functions([run])
+    is_scored = among and not why_unscored(run)
+    return score_of(cells(Reviewed(run), {}, {}), among) if is_scored else None
 
 
 def gate(run, baseline, strict=False):

@@ -14,10 +14,9 @@ from conformance.results.baseline import Baseline
 from conformance.results.load import load_run, published_runs
 from conformance.results.review import review
 from conformance.results.score import confirmed_cases
-from conformance.results.shares import score
 from conformance.run import selection
 from conformance.support.cache import Cache
-from tests.harness import WHOLE_RUN_OF_0_1_0
+from tests.harness import WHOLE_RUN_OF_0_1_0, score
 
 CASE = """name = "own/{name}"
 code = '''

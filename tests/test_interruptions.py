@@ -12,10 +12,9 @@ import pytest
 
 from conformance.results.journal import journal_path
 from conformance.results.load import load_run
-from conformance.results.shares import score
 from conformance.support.cache import Cache
 from conformance.support.errors import UserError
-from tests.harness import eventually
+from tests.harness import eventually, score
 
 pytestmark = pytest.mark.slow
 

@@ -3,8 +3,7 @@
 import pytest
 
 from conformance.results.score import Standing, confirmed_cases, standings
-from conformance.results.shares import score
-from tests.harness import Harness, report_of
+from tests.harness import Harness, report_of, score
 
 pytestmark = pytest.mark.slow
 

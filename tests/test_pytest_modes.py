@@ -2,7 +2,7 @@
 
 import pytest
 
-from conformance.results.shares import score
+from tests.harness import score
 
 pytestmark = pytest.mark.slow
 

@@ -16,9 +16,8 @@ from conformance.results.gate import why_inconclusive
 from conformance.results.junit import format_junit_in_parts
 from conformance.results.load import load_run, load_runs, published_runs
 from conformance.results.score import confirmed_cases, standings
-from conformance.results.shares import score
 from conformance.support.data_files import BASELINES, PUBLISHED_RUNS
-from tests.harness import gate, report_of, result, run_of
+from tests.harness import gate, report_of, result, run_of, score
 
 HOSTILE = '=cmd|<img src=x onerror="alert(1)"></script>[a](http://x.test) | **b** \x1b'
 

@@ -13,7 +13,7 @@ from conformance.records.verdicts import ABSENT, DEATHS, FAULTS, Verdict
 from conformance.records.wording import is_wrong_status
 from conformance.results.attribution import Elsewhere
 from conformance.results.review import Reviewed
-from conformance.results.score import Standing, scored_functions, why_unscored
+from conformance.results.score import Standing
 from conformance.results.standings import Shown, shown_standings
 
 DEFINITION = (
@@ -127,14 +127,6 @@ class Score:
 def score_of(found: Mapping[str, Cell], among: Collection[str]) -> Score:
     counts = Counter(found.get(name, NOT_RUN).share for name in among)
     return Score({share: counts[share] for share in Share})
-
-
-def score(run: Run) -> Score | None:
-    """Of the runtime, by the run alone."""
-    among = scored_functions([run])
-    return (
-        score_of(cells(Reviewed(run), {}, {}), among) if among and not why_unscored(run) else None
-    )
 
 
 def cells(

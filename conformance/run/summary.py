@@ -144,10 +144,11 @@ def _what_to_fix_first(
 
 
 def _totals(results: tuple[Result, ...]) -> list[str]:
-    counts = Counter(r.verdict for r in results if r.owed and r.verdict is not Verdict.SKIPPED)
+    counts = Counter(r.verdict for r in results if r.owed)
+    del counts[Verdict.SKIPPED]
     each = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
-    applies = f"{counts.total()} of {counted(len(results), 'case')} apply to this shim and device"
-    return [": ".join(filter(None, [applies, each]))] if results else []
+    applies = f"cases that apply to this shim and device: {counts.total()} of {len(results)}"
+    return [f"{applies} ({each})" if each else applies] if results else []
 
 
 def _ran_a_kernel(run: Run) -> bool:
