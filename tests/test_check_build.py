@@ -21,6 +21,7 @@ define void @_Z6helperPj(ptr %0) {
 define i32 @_Z9atomicAddPjj(ptr %0, i32 %1) {
   call i32 @_Z9atomicCASPjjj(ptr %0, i32 1, i32 1)
 }
+@llvm.compiler.used = appending global [1 x ptr] [ptr @_Z5neverf]
 define float @_Z5neverf(float %0) {
   call float @_Z7erfinvff(float %0)
 }

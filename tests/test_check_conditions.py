@@ -278,3 +278,20 @@ def test_a_small_program_has_no_known_obstacle_on_chipstar(harness):
     text = "hipMalloc(&d, 8);\nhipMemcpy(d, h, 8, hipMemcpyHostToDevice);\nhipFree(d);"
     finished = harness.command("check", harness.write("a.cpp", text), "--shim=chipstar-pocl")
     assert finished.stdout.splitlines()[0].endswith(CLEAR)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_met"),
+    [
+        ("__device__ int one = 1; __device__ int at(int* p) { p = &one; return *p; }", False),
+        ("__device__ int one; __device__ int* link = &one;", True),
+        ("__constant__ Node head = {&tail, 2};", True),
+    ],
+)
+def test_only_a_variable_that_starts_as_an_address_meets_that_fault(source, text, is_met):
+    assert ("address-initialiser" in source(f"#include <hip/hip_runtime.h>\n{text}").uses) is is_met
+
+
+def test_a_crash_on_misuse_is_no_risk_to_a_correct_program(source):
+    run = run_of(result("hipFree/a", effect=True), result("hipFree/b", "crash", misuse=True))
+    assert assess(source("hipFree(p);"), run).outlook == CLEAR

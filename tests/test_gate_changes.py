@@ -159,11 +159,11 @@ def test_every_output_reports_exposure_and_loss(harness):
     baseline_of(harness, before)
     options = [f"--case={exposed}", f"--case={lost}", "--baseline=b.toml", "--junitxml=j.xml"]
     for strict, counts, failures in (
-        ([], "1 failed, 1 xfailed", {"lost coverage"}),
-        (["--strict-baseline"], "2 failed", {"newly exposed", "lost coverage"}),
+        ([], 1, {"lost coverage"}),
+        (["--strict-baseline"], 2, {"newly exposed", "lost coverage"}),
     ):
         finished = harness.suite(*options, *strict, faults="hipMalloc:wrong-code")
-        assert finished.status == 1 and counts in finished.stdout, finished.text
+        assert finished.status == 1 and finished.stdout.count("\nFAILED ") == counts, finished.text
         assert f"newly exposed: {exposed}" in finished.stdout
         assert f"lost coverage: {lost}" in finished.stdout
         outcomes = ElementTree.parse(harness.folder / "j.xml").iter("failure")

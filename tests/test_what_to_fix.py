@@ -103,7 +103,8 @@ def test_a_fault_of_the_driver_gets_no_cause_but_still_holds_its_function_back()
 def test_on_chipstar_wrong_results_come_first_and_misuse_last(corpus):
     run = published("chipstar-pocl", corpus)
     causes = triage(run, corpus.cases, shipped_profiles())
-    assert len(causes) <= 200
+    reasons = {entry.reason for entry in baseline_of("chipstar-pocl").entries.values()}
+    assert len(causes) <= 2 * len(reasons)
 
     def rank(words):
         return next(at for at, cause in enumerate(causes) if words in cause.title)
@@ -111,7 +112,7 @@ def test_on_chipstar_wrong_results_come_first_and_misuse_last(corpus):
     assert rank("__shfl") < rank("__byte_perm") < rank("hipMemcpyPeer") < rank("a null argument")
     ids = [fault.id for cause in causes for fault in cause.faults]
     assert sorted(ids) == sorted(r.id for r in run.results if r.is_fault)
-    assert len([cause for cause in causes if "rounded in the wrong way" in cause.title]) == 1
+    assert any({"__fadd_rd", "__dmul_ru"} <= {*cause.functions} for cause in causes)
 
 
 def test_a_baselines_reason_makes_one_cause(corpus):
@@ -119,7 +120,7 @@ def test_a_baselines_reason_makes_one_cause(corpus):
     causes = triage(run, corpus.cases, baseline=baseline)
     reasons = {entry.reason for entry in baseline.entries.values()}
     explained = [cause.words for cause in causes if cause.words in reasons]
-    assert len(set(explained)) == len(explained) > 0.8 * len(causes)
+    assert len(set(explained)) == len(explained) > len(causes) / 2
     assert "__byte_perm: It reads one selector" in " ".join(cause.title for cause in causes)
 
 

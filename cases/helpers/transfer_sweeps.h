@@ -215,7 +215,8 @@ std::string transfer_with_arrays(const TransferSteps& steps, bool is_3d, Copy co
       return Memory(box.offset(0, depth));
     }
   };
-  const auto made_ready = [](auto& memory, const Bytes& bytes, unsigned char*& address) -> hipArray_t {
+  const auto made_ready = [](auto& memory, const Bytes& bytes,
+                             unsigned char*& address) -> hipArray_t {
     memory.write(bytes);
     SKIP_UNLESS(memory.read() == bytes, "the memory cannot be preset and read back");
     if constexpr (std::is_same_v<decltype(memory), TransferArray&>) {

@@ -73,7 +73,8 @@ class Evidence:
             is_refused = any(map(expectations.allows_failure, case.expect.values()))
         else:
             is_refused = bool(_CODE.search(result.expected) or "but hipSuccess" in result.expected)
-        return result.edge and is_refused and _NOT_READY not in self.expected_codes(result)
+        is_invalid = result.edge and is_refused and _NOT_READY not in self.expected_codes(result)
+        return is_invalid or result.misuse
 
     def expected_codes(self, result: Result) -> list[str]:
         case = self._cases.get(result.id)

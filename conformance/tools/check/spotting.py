@@ -9,6 +9,9 @@ from conformance.tools.check import operands
 _SHOWN_BY = {
     "threads": re.compile(r"::thread\b|jthread|pthread_create|std::async|pragma omp"),
     "function-pointer": re.compile(r"void\s*\(\s*\*\s*\w*\s*\)\s*\("),
+    "address-initialiser": re.compile(
+        r"__(?:constant|device)__[^(){};=]*(?:\*[^(){};=]*=|=[^;]*&)"
+    ),
     "variable-template": re.compile(r"template\s*<[^<>;]*>\s*__(?:constant|device)__[^(){};]*[;=]"),
 }
 _DYNAMIC = r"(?:extern\s+(?:volatile\s+)?__shared__|HIP_DYNAMIC_SHARED)"

@@ -13,7 +13,8 @@ from conformance.support import processes
 from conformance.support.errors import UserError
 
 _DEFINITION = re.compile(r'^define ([^@\n]*)@"?([\w.$]+)"?\(.*?^\}', re.MULTILINE | re.DOTALL)
-_VARIABLE = re.compile(r"^@.*", re.MULTILINE)
+# LLVM's own lists keep functions that nothing calls, such as the one behind a shim's `assert`.
+_VARIABLE = re.compile(r"^@(?!llvm\.).*", re.MULTILINE)
 _SYMBOL = re.compile(r'@"?([\w.$]+)')
 _SIGNATURE = re.compile(r"(?:.* )?(?:std::(?:__\w+::)?)?([\w:]+)(?:<.*>)?(?:\((.*)\))?")
 _SYMBOLS_IN_A_COMMAND = 200
