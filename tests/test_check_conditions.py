@@ -295,3 +295,9 @@ def test_only_a_variable_that_starts_as_an_address_meets_that_fault(source, text
 def test_a_crash_on_misuse_is_no_risk_to_a_correct_program(source):
     run = run_of(result("hipFree/a", effect=True), result("hipFree/b", "crash", misuse=True))
     assert assess(source("hipFree(p);"), run).outlook == CLEAR
+
+
+def test_a_promise_that_few_count_on_is_no_condition_that_every_call_meets(source):
+    rare = result("hipFree/b", "crash", effect=True, conditions={"reliance": "thousands"})
+    run = run_of(result("hipFree/a", effect=True), rare)
+    assert assess(source("hipFree(p);"), run).outlook == AT_RISK

@@ -153,7 +153,7 @@ class Subject:
 
     def _is_explained_by_its_conditions(self, fault: Result) -> bool:
         """No case passes under conditions that agree with the fault's."""
-        if fault.edge or not fault.conditions:
+        if fault.edge or fault.conditions.keys() <= {RELIANCE}:
             return False
         is_absence = evidence.is_absence(fault)
         for passed in (one for one in self._passes if one.effect or is_absence or not fault.effect):
