@@ -326,11 +326,12 @@ def test_a_reader_can_leave_misuse_out(page):
 
 @in_both_if_there_is_time
 def test_better_and_worse_are_those_of_diff(page, harness):
-    page.goto(PUBLISHED)
-    earlier, later = "chipstar-level0-cpu", "chipstar-2026-08-level0-cpu"
+    earlier, later = CHIPSTAR, CUDA
+    harness.command("report", earlier, later, "--out=site")
+    page.goto((harness.folder / "site/index.html").as_uri())
     page.locator("#was").select_option(earlier)
     page.locator("#is").select_option(later)
-    expect(page.locator("#worse")).to_contain_text("kernel-arithmetic")
+    expect(page.locator("#better")).to_contain_text("hipMemcpyPeer")
     said = harness.command("diff", earlier, later).stdout
     moves = [
         f"{count} {words}" for words, count in re.findall(r"Functions that (.*) \((\d+)", said)

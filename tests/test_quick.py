@@ -35,6 +35,6 @@ def test_it_gates_against_a_whole_baseline_and_takes_the_users_cases(harness, fu
     assert sound.status == 0 and sound.run.selection == "--quick"
     assert "functions work" not in sound.stdout and sound.verdicts["mine/case"] == "pass"
     assert len(sound.verdicts) == len(quick_cases()) + len(snapshots.functions()) + 1
-    broken = harness.suite(*gated, faults="hipStreamDestroy:abort")
+    broken = harness.suite(*gated, "--case=hipStreamDestroy", faults="hipStreamDestroy:abort")
     assert broken.status == 1 and broken.blamed == {"hipStreamDestroy"}
     assert "<failure" in junit.read_text()

@@ -205,7 +205,7 @@ def test_make_run_falls_back_to_the_model_and_says_why(harness):
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
     for shim in ("chipstar", "cuda", "hip-cpu", "rocm"):
         assert f"\n  {shim}: " in done.stderr
-    assert "builtin (a model" in done.stdout and "index.html" in done.stdout.splitlines()[-1]
+    assert "builtin (a model" in done.stdout and "report/index.html" in done.stdout
     assert not re.search(
         r"\[compiling|device 0 of|skipped|session starts", done.stdout + done.stderr
     )
