@@ -198,6 +198,18 @@ def test_a_kernel_that_breaks_its_unit_harms_no_other_case(harness):
     assert programs[1] < programs[0], "the second run does not try the broken units again"
 
 
+def test_an_unspecified_case_does_not_record_what_its_broken_unit_did(harness):
+    kernel = "__global__ void set(int* n) { *n = 1; }"
+    cases = (
+        f'[[case]]\nname = "{name}"\nclaim = "What it does"\nbasis = "unspecified"\n'
+        f'source = "this test"\nglobals = "{kernel}{more}"\ncode = "{LAUNCH}"\n'
+        for name, more in (("sound", ""), ("bad", " UNCOMPILABLE"))
+    )
+    own = harness.write("own/extra/odd.toml", "".join(cases)).parent.parent
+    finished = harness.suite(f"--cases={own}", "--case=odd", shim=brittle_shim(harness))
+    assert finished.results["odd/sound"].got == "n = 1"
+
+
 def test_a_case_that_launches_nothing_does_not_profit_from_an_earlier_launch(harness):
     kernel = """globals = '__global__ void set(int* n) { *n = 1; setenv("LOADED", "1", 1); }'"""
     launches = f'name = "a"\n{kernel}\ncode = "{LAUNCH}"\nexpect.n = 1'

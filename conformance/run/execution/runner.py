@@ -154,7 +154,9 @@ class Runner:
                 case = outcome.case
                 outcomes[case.id].append(outcome)
                 results = [one.judged.result for one in outcomes[case.id]]
-                if outcome.is_surprise and self._is_unit_broken(program, case):
+                # The verdict of an unspecified case does not show that its kernel never ran.
+                is_doubtful = outcome.is_surprise or results[-1].verdict is Verdict.OBSERVED
+                if is_doubtful and self._is_unit_broken(program, case):
                     return self._split(program, list(waiting.values()))
                 if outcome.is_surprise:
                     del waiting[case.id]
