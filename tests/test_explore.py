@@ -48,7 +48,7 @@ def test_a_planted_fault_becomes_a_program_and_a_case_that_show_it(harness, libr
     # The fault also makes it accept invalid waits, which would be found first.
     lenient = '[[known]]\ncases."hipStreamWaitEvent/given/unknown-flags" = "fail: hipSuccess"'
     known = harness.write("known.toml", lenient)
-    found = explore(harness, planted, f"--known={known}", programs=150)
+    found = explore(harness, planted, f"--known={known}", programs=450)
     assert found.status == 1, found.text
     function, what, _ = findings(found)[0]
     assert what.startswith("wrong data")
