@@ -37,10 +37,9 @@ def shim(
         folder.mkdir()
         cold = measure("run", *chosen, "--results=cold.json", folder=folder)
         measure("baseline", "cold.json", folder=folder)
-        gated = ["--baseline=baseline.toml", "--results=warm.json"]
-        warm = measure("run", *chosen, *gated, folder=folder)
-        gated = ["--quick", *gated[:1], "--results=quick.json"]
-        quick_warm = measure("run", *chosen, *gated, folder=folder)
+        gated = [*chosen, "--baseline=baseline.toml"]
+        warm = measure("run", *gated, "--results=warm.json", folder=folder)
+        quick_warm = measure("run", *gated, "--quick", "--results=quick.json", folder=folder)
         quick_cold = measure("run", *chosen, "--quick", folder=Path(name, "quick"))
         ran = [r.id for r in read_run(folder / "cold.json").results if r.observed or r.trace]
         os.environ.update(caches_in(Path(name, "plain")))

@@ -161,9 +161,9 @@ class Harness:
         write_run(run, path)
         return path
 
-    def cases(self, name, *cases):
+    def cases(self, name, *cases, basis="documented"):
         """A folder of the user's own cases, each given as its TOML without the usual keys."""
-        usual = '[[case]]\nclaim = "It works"\nbasis = "documented"\nsource = "this test"\n'
+        usual = f'[[case]]\nclaim = "It works"\nbasis = "{basis}"\nsource = "this test"\n'
         self.write(f"own/extra/{name}.toml", "".join(f"{usual}{case}\n" for case in cases))
         return f"--cases={self.folder / 'own'}"
 

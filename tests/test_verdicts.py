@@ -201,12 +201,11 @@ def test_a_kernel_that_breaks_its_unit_harms_no_other_case(harness):
 def test_an_unspecified_case_does_not_record_what_its_broken_unit_did(harness):
     kernel = "__global__ void set(int* n) { *n = 1; }"
     cases = (
-        f'[[case]]\nname = "{name}"\nclaim = "What it does"\nbasis = "unspecified"\n'
-        f'source = "this test"\nglobals = "{kernel}{more}"\ncode = "{LAUNCH}"\n'
+        f'name = "{name}"\nglobals = "{kernel}{more}"\ncode = "{LAUNCH}"'
         for name, more in (("sound", ""), ("bad", " UNCOMPILABLE"))
     )
-    own = harness.write("own/extra/odd.toml", "".join(cases)).parent.parent
-    finished = harness.suite(f"--cases={own}", "--case=odd", shim=brittle_shim(harness))
+    own = harness.cases("odd", *cases, basis="unspecified")
+    finished = harness.suite(own, "--case=odd", shim=brittle_shim(harness))
     assert finished.results["odd/sound"].got == "n = 1"
 
 
@@ -224,12 +223,10 @@ def unspecified(harness, **bodies):
     count = """const char* seen = getenv("SEEN"); OBSERVE(before, seen ? strlen(seen) : 0);
     setenv("SEEN", (std::string(seen ? seen : "") + "x").c_str(), 1);"""
     cases = (
-        f"[[case]]\nname = '{name}'\nclaim = 'What it does'\nbasis = 'unspecified'\nmisuse = true\n"
-        f"source = 'this test'\nglobals = '#include <string>'\ncode = '''{count} {body}'''\n"
+        f"name = '{name}'\nmisuse = true\ncode = '''{count} {body}'''"
         for name, body in bodies.items()
     )
-    path = harness.write("own/extra/odd.toml", "".join(cases))
-    results = harness.suite(f"--cases={path.parent.parent}", "--case=odd").results
+    results = harness.suite(harness.cases("odd", *cases, basis="unspecified"), "--case=odd").results
     return {name: results[f"odd/{name}"] for name in bodies}
 
 
