@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from conformance.api.device.model import is_device_area
 from conformance.build.model import Program
 from conformance.corpus.model import Case
 from conformance.judge.judge import Judged, result_of
@@ -19,12 +20,12 @@ class Outcome:
     case: Case
     judged: Judged
     was_tainted: bool = False
-    """An earlier case of its process stopped halfway, so this may not be its own answer."""
+    """An earlier case of its process did not pass, so this may not be its own answer."""
     was_abandoned: bool = False
     after: tuple[Case, ...] = ()
     """The cases that ran before it in its process."""
     may_have_harmed: bool = False
-    """It is unspecified, so no verdict would show that the next case is its victim."""
+    """It may have left the process in a state that would mislead the next case."""
 
     @property
     def is_surprise(self) -> bool:
@@ -70,7 +71,7 @@ def run_batch(
         if ended_well or len(done) == 1:
             yield from outcomes
             waiting.append(rest)
-        elif last.is_surprise or last.was_abandoned:
+        elif (last.is_surprise and last.may_have_harmed) or last.was_abandoned:
             yield last
             waiting.append(rest + done[:-1])
         elif last.may_have_harmed:
@@ -91,7 +92,7 @@ def replay(station: Station, program: Program, outcome: Outcome) -> Judged:
 def _one_process(
     station: Station, program: Program, cases: Sequence[Case]
 ) -> tuple[list[Outcome], bool]:
-    """Goes as far as the first surprise, and tells whether the process then ended well."""
+    """Goes as far as the first case that may harm the next. Tells if the process ended well."""
 
     def went_well(made: tuple[list[Outcome], bool]) -> bool:
         outcomes, ended_well = made
@@ -109,9 +110,10 @@ def _ask_in_turn(
         for case in cases:
             trace = probe.ask(case.id, station.seconds(case))
             after = tuple(cases[: len(outcomes)])
-            judged, harmed = judge(case, trace), _may_have_harmed(case, trace)
+            judged = judge(case, trace)
+            harmed = _may_have_harmed(case, trace, judged)
             outcomes.append(Outcome(case, judged, is_tainted, trace.abandoned, after, harmed))
-            if is_surprise(judged) or harmed or not probe.is_alive:
+            if harmed or not probe.is_alive:
                 break
             is_tainted |= judged.result.verdict not in (Verdict.PASS, Verdict.OBSERVED)
         events = len(trace.events)
@@ -122,10 +124,12 @@ def _ask_in_turn(
     return outcomes, was_alive and len(trace.events) == events
 
 
-def _may_have_harmed(case: Case, trace: Trace) -> bool:
-    """An unspecified case is harmless if it ran to its end, and any bad call of it was refused."""
-    if case.basis != "unspecified":
-        return False
+def _may_have_harmed(case: Case, trace: Trace, judged: Judged) -> bool:
     is_cut_short = not trace.ended or any(event.kind != "observe" for event in trace.events)
     was_refused = any(event.is_status and event.value != 0 for event in trace.events)
-    return is_cut_short or ((case.edge or case.misuse) and not was_refused)
+    if is_surprise(judged):
+        # A kernel that only computes a wrong value leaves the runtime as it was.
+        return is_cut_short or was_refused or case.misuse or not is_device_area(case.area)
+    if case.basis == "unspecified":
+        return is_cut_short or ((case.edge or case.misuse) and not was_refused)
+    return False

@@ -2,7 +2,6 @@
 
 import contextlib
 import threading
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
@@ -10,6 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from conformance.api.device.model import is_device_area
 from conformance.build.model import Program, Programs, Settled, Unit
 from conformance.corpus.capabilities import HALVES
 from conformance.corpus.model import CONTROL, HALF_TRIAL, Case, Corpus
@@ -20,7 +20,7 @@ from conformance.records.verdicts import DEATHS, Verdict
 from conformance.run.execution.attempts import Place, Tried, conclusion, fewest_attempts, next_place
 from conformance.run.execution.batch import Outcome, in_batches, is_surprise, replay, run_batch
 from conformance.run.execution.station import Station
-from conformance.run.execution.watch import DeviceWatch, Relay
+from conformance.run.execution.watch import DeviceWatch
 from conformance.support import limits, processes
 from conformance.support.errors import UserError
 
@@ -52,8 +52,8 @@ class Runner:
         self._blame = Blame(corpus, self.try_alone)
         self._building = ThreadPoolExecutor(station.options.jobs)
         self._running = ThreadPoolExecutor(station.options.processes)
-        # Threads that waited for the device's check would leave most of its slots empty.
-        self._confirming = Relay()
+        self._open_tasks = 0
+        self._unconfirmed: list[Result] = []
         self._futures: dict[str, Future[Result]] = {}
         self._units: dict[str, Unit] = {}
         self._controls: dict[str, bool] = {}
@@ -154,6 +154,8 @@ class Runner:
                 case = outcome.case
                 outcomes[case.id].append(outcome)
                 results = [one.judged.result for one in outcomes[case.id]]
+                if results[-1].verdict is Verdict.PASS and _proves_that_kernels_run(case):
+                    self._controls.setdefault(program.path, False)
                 # The verdict of an unspecified case does not show that its kernel never ran.
                 is_doubtful = outcome.is_surprise or results[-1].verdict is Verdict.OBSERVED
                 if is_doubtful and self._is_unit_broken(program, case):
@@ -180,6 +182,12 @@ class Runner:
         """Makes the attempts that the last outcome, a surprise, calls for."""
         surprise, tried = outcomes[-1], self._tried(outcomes)
         case, repeat = surprise.case, self.station.options.repeat
+        if surprise.was_tainted:
+            alone = self._blame(self.station.alone(program, case))
+            # An answer that the case also gives alone was its own after all.
+            if (earlier := self._blame(surprise.judged)).outcome == alone.outcome:
+                tried.append(Tried(earlier, Place.AFTER_OTHERS))
+            tried.append(Tried(alone, Place.ALONE))
         while not self._watch.lost and (place := next_place(tried, repeat)):
             if place is Place.ALONE:
                 judged = self.station.alone(program, case)
@@ -197,14 +205,25 @@ class Runner:
             if again.verdict is Verdict.ERROR:
                 return self._finish(again)
             result = replace(result, reruns=(*result.reruns, again.outcome))
-        return self._submit(self._confirming, [case], self._confirm, case, result, time.monotonic())
+        with self._lock:
+            return self._unconfirmed.append(result)
 
-    def _confirm(self, case: Case, result: Result, ended: float) -> None:
-        """A dead device makes every case fail, so a fault counts only if it works afterwards."""
-        if self._watch.works(case.id, asked=ended):
-            self._finish(result)
-        else:
-            self._give_up([case], self._watch.lost)
+    def _after_a_task(self) -> None:
+        """A dead device makes every case fail, so a fault counts only if it works afterwards.
+
+        Faults wait for a check that they can share, unless there is nothing else to do.
+        """
+        with self._lock:
+            self._open_tasks -= 1
+            if self._open_tasks > 0 and not self._watch.is_due:
+                return
+            results, self._unconfirmed = self._unconfirmed, []
+        cases = [self.corpus.cases[result.id] for result in results]
+        with self._given_up_on_error(cases):
+            if results and not self._watch.works(results[-1].id):
+                return self._give_up(cases, self._watch.lost)
+            for result in results:
+                self._finish(result)
 
     def _tried(self, outcomes: Sequence[Outcome]) -> list[Tried]:
         return [
@@ -240,17 +259,26 @@ class Runner:
         return None
 
     def _submit(
-        self, pool: Executor | Relay, cases: Sequence[Case], task: Callable[..., None], *args: Any
+        self, pool: Executor, cases: Sequence[Case], task: Callable[..., None], *args: Any
     ) -> None:
         def guarded() -> None:
-            try:
+            with self._given_up_on_error(cases):
                 task(*args)
-            except Exception as error:  # The harness's own fault is a result too, never a hang.
-                self._give_up(cases, _in_words(error))
+            self._after_a_task()
 
+        with self._lock:
+            self._open_tasks += 1
         try:
             pool.submit(guarded)
         except RuntimeError as error:  # The pool has shut down, or has no room for a thread.
+            self._give_up(cases, _in_words(error))
+            self._after_a_task()
+
+    @contextlib.contextmanager
+    def _given_up_on_error(self, cases: Sequence[Case]) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # The harness's own fault is a result too, never a hang.
             self._give_up(cases, _in_words(error))
 
     def _give_up(self, cases: Iterable[Case], reason: str) -> None:
@@ -272,6 +300,10 @@ def _in_words(error: Exception) -> str:
     if isinstance(error, UserError):
         return error.line
     return limits.named_in(UserError(repr(error))).line
+
+
+def _proves_that_kernels_run(case: Case) -> bool:
+    return case.has_kernels and is_device_area(case.area) and bool(case.effects) and not case.misuse
 
 
 def _compiles_at_run(cases: Sequence[Case]) -> bool:

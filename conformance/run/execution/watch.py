@@ -2,13 +2,14 @@
 
 import threading
 import time
-from collections import deque
-from collections.abc import Callable
 
 from conformance.build.model import Programs
 from conformance.corpus.model import Corpus
 from conformance.run.execution.checks import Checks
 from conformance.run.execution.station import Station
+
+_PAUSE_PER_CHECK = 10
+"""In multiples of the last check's time. On some drivers, a check must compile its kernel."""
 
 
 class DeviceWatch:
@@ -16,13 +17,17 @@ class DeviceWatch:
         self._station = station
         self._checks = None if station.options.no_device else Checks(programs, corpus)
         self._lock = threading.Lock()
-        self._last_check_began = 0.0
+        self._last_check_began = self._next_check = 0.0
         self.lost = ""
         """Why nothing more can be run."""
 
-    def works(self, after: str, asked: float | None = None) -> bool:
+    @property
+    def is_due(self) -> bool:
+        return not self._lock.locked() and time.monotonic() >= self._next_check
+
+    def works(self, after: str) -> bool:
         """One check answers for everyone who asked before it began."""
-        asked = asked or time.monotonic()
+        asked = time.monotonic()
         with self._lock:
             if self._checks and not self.lost and self._last_check_began < asked:
                 self._last_check_began = time.monotonic()
@@ -30,21 +35,6 @@ class DeviceWatch:
                 failed = self._checks.failed_proof(self._station)
                 if failed := failed and self._checks.failed_proof(self._station):
                     self.lost = f"the device stopped working, seen after {after}: {failed.summary}"
+                now = time.monotonic()
+                self._next_check = now + _PAUSE_PER_CHECK * (now - self._last_check_began)
         return not self.lost
-
-
-class Relay:
-    """Runs tasks one at a time. Whoever finds another thread at it leaves its task to that one."""
-
-    def __init__(self) -> None:
-        self._tasks: deque[Callable[[], None]] = deque()
-        self._turn = threading.Lock()
-
-    def submit(self, task: Callable[[], None]) -> None:
-        self._tasks.append(task)
-        while self._tasks and self._turn.acquire(blocking=False):
-            try:
-                while self._tasks:
-                    self._tasks.popleft()()
-            finally:
-                self._turn.release()
