@@ -1,6 +1,7 @@
-"""python -m benchmarks shim | units | bundle | harness | trace | planted | page | usage | quick"""
+"""Measures the figures of docs/measurements.md. `python -m benchmarks --help` lists the parts."""
 
 import os
+import shlex
 import statistics
 import sys
 import tempfile
@@ -12,26 +13,25 @@ from benchmarks.compiling import seconds_by_unit
 from benchmarks.copies import write_copies
 from benchmarks.measure import Measured, caches_in, measure, seconds_of
 from benchmarks.page import page_of, seconds_to_open_and_search
+from benchmarks.peer import run_peer
 from benchmarks.plain import plain_way
 from benchmarks.planted import first_finding, planted_faults, planting_library
 from benchmarks.quick import cases_by_reason, choose
 from benchmarks.usage import users_by_name
+from conformance.api import snapshots
 from conformance.corpus.load import load_corpus
 from conformance.results.load import load_run, published_runs
 from conformance.results.review import review
 from conformance.results.runfile import read_run
 from conformance.run.flags import Flags, declare, of_a_run, value
 from conformance.run.options import CORES, Options
-from conformance.run.session import open_builder
+from conformance.run.session import open_builder, open_session
 from conformance.support.cache import Cache
 
 
-def shim(
-    shim: str, shim_root: Path | None, shim_version: str, sample: int, keep: Path | None
-) -> None:
+def shim(shim: str, shim_root: Path | None, shard: str, sample: int, keep: Path | None) -> None:
     """The full corpus and --quick, cold and warm, against the plain way."""
-    chosen = [f"--shim={shim}", f"--shim-version={shim_version}"]
-    chosen += [f"--shim-root={shim_root.absolute()}"] if shim_root else []
+    chosen = [*_choosing(shim, shim_root), *_only(shard)]
     with tempfile.TemporaryDirectory() as name:
         folder = (keep or Path(name, "main")).absolute()
         folder.mkdir()
@@ -55,6 +55,25 @@ def shim(
     _report("--quick, warm", quick_warm, f"{quick_warm.seconds / warm.seconds:.0%} of a full run")
 
 
+def peer(shim: str, shim_root: Path | None, programs: list[Path]) -> None:
+    """IREE's hip-cts, against this suite's cases of the functions that its tests name."""
+    with open_session(Options(shim=shim, shim_root=shim_root)) as session:
+        theirs = run_peer([path.absolute() for path in programs], session, snapshots.functions())
+    functions = {test.function for test in theirs.tests}
+    run = ["run", *_choosing(shim, shim_root), "--results=run.json"]
+    run += [f"--case={function}" for function in functions]
+    with tempfile.TemporaryDirectory() as name:
+        cold, warm = (measure(*run, folder=Path(name)) for _ in range(2))
+        results = read_run(Path(name, "run.json")).results
+    faulty = {r.function for r in results if r.is_fault and not r.blocked_by}
+    print(f"{len(functions)} functions")
+    print(f"hip-cts, built already: {len(theirs.tests)} tests in {theirs.seconds:.1f} s")
+    _report(f"this suite, {len(results)} results, cold", cold)
+    _report("the same, warm", warm)
+    print(f"functions with a fault: {len(theirs.faulty_functions)} there, {len(faulty)} here")
+    print("only there:", *sorted(theirs.faulty_functions - faulty))
+
+
 def units(shim: str, shim_root: Path | None, top: int) -> None:
     """The units that take the largest shares of a cold build."""
     corpus, options = load_corpus(cache=Cache()), Options(shim=shim, shim_root=shim_root)
@@ -67,19 +86,24 @@ def units(shim: str, shim_root: Path | None, top: int) -> None:
         print(f"{unit}: {seconds[unit]:.0f} s ({seconds[unit] / total:.1%})")
 
 
-def bundle(folder: Path) -> None:
-    """A bundle in batches, against --isolate."""
+def bundle(folder: Path, shard: str) -> None:
+    """A bundle as usual, against --isolate. A shard narrows only the latter."""
+    answers = []
     with tempfile.TemporaryDirectory() as name:
-        work, chosen = Path(name), f"--bundle={folder.absolute()}"
-        batched = measure("run", chosen, "--results=batched.json", folder=work)
-        isolated = measure("run", chosen, "--isolate", "--results=isolated.json", folder=work)
-        runs = [read_run(work / f"{way}.json").results for way in ("batched", "isolated")]
-    _report("--isolate", isolated)
-    _report("batched", batched, f"{isolated.seconds / batched.seconds:.1f} times faster")
-    differing = [
-        a.id for a, b in zip(*runs, strict=True) if (a.verdict, a.got) != (b.verdict, b.got)
-    ]
-    print(f"{len(differing)} verdicts differ", *differing)
+        starts = Path(name, "starts")
+        counting = shlex.join(["sh", "-c", 'echo >> "$0"; exec "$@"', str(starts)])
+        run = ["run", f"--bundle={folder.absolute()}", "--results=run.json"]
+        for way in ([], ["--isolate", *_only(shard)]):
+            starts.write_text("")
+            found = measure(*run, f"--launcher={counting}", *way, folder=Path(name))
+            _report(" ".join(way) or "as usual", found, f"{starts.stat().st_size} processes")
+            results = read_run(Path(name, "run.json")).results
+            answers.append({result.id: result.outcome for result in results})
+    usual, isolated = answers
+    differing = [case_id for case_id, outcome in isolated.items() if outcome != usual[case_id]]
+    print(f"{len(differing)} of {len(isolated)} results differ")
+    for case_id in differing:
+        print(f"{case_id}: {usual[case_id]}, but alone {isolated[case_id]}")
 
 
 def harness() -> None:
@@ -134,10 +158,18 @@ def page(runs: int) -> None:
     print(f"{runs} runs, {size:.1f} MB: opens in {opening:.2f} s, searches in {searching:.2f} s")
 
 
+def _choosing(shim: str, root: Path | None) -> list[str]:
+    return [f"--shim={shim}", *([f"--shim-root={root.absolute()}"] if root else [])]
+
+
+def _only(shard: str) -> list[str]:
+    return [f"--shard={shard}"] if shard else []
+
+
 def _report(what: str, found: Measured, remark: str = "") -> None:
     compiled = "" if found.has_compiled else ", nothing compiled"
     facts = f"{found.seconds:.1f} s, {found.megabytes:.0f} MB{compiled}"
-    print(f"{what}: {facts}", *([f"({remark})"] if remark else []))
+    print(f"{what}: {facts}", *([f"({remark})"] if remark else []), flush=True)
 
 
 def _number(usual: int) -> dict[str, object]:
@@ -169,9 +201,10 @@ def quick(without: str, seconds: int) -> None:
 
 
 _BENCHMARKS: dict[Callable[..., None], Flags] = {
-    shim: {**_SHIM, **of_a_run("--shim-version"), "--sample": _number(40), **_KEEP},
+    shim: {**_SHIM, **of_a_run("--shard"), "--sample": _number(40), **_KEEP},
+    peer: {**_SHIM, "programs": value("PROGRAM", "a test program of hip-cts", Path, nargs="+")},
     units: {**_SHIM, "--top": _number(5)},
-    bundle: {"folder": value("DIR", "the bundle", Path)},
+    bundle: {"folder": value("DIR", "the bundle", Path), **of_a_run("--shard")},
     harness: {},
     trace: {"program": value("WORD", "its command", nargs="+"), "--repeat": _number(5)},
     planted: {"--seed": _number(1), "--seconds": _number(60)},

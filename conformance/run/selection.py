@@ -39,9 +39,6 @@ def everything(corpus: Corpus) -> list[Selected]:
 
 def select(given: Namespace, corpus: Corpus) -> list[Selected]:
     selected = everything(corpus)
-    if given.quick:
-        left_out = {i for i, case in corpus.cases.items() if case.is_shipped} - quick_cases()
-        selected = [one for one in selected if one.id not in left_out]
     if given.workload:
         from conformance.profiles.profile import needed_by, read_profile  # Most runs need none.
 
@@ -51,7 +48,12 @@ def select(given: Namespace, corpus: Corpus) -> list[Selected]:
         selected = failed_in(given.failed_in, selected, given.case)
     elif given.case:
         selected = named(selected, given.case)
-    return shard_of(selected, parse_shard(given.shard)) if given.shard else selected
+    if given.shard:
+        selected = shard_of(selected, parse_shard(given.shard))
+    if given.quick:
+        left_out = {i for i, case in corpus.cases.items() if case.is_shipped} - quick_cases()
+        selected = [one for one in selected if one.id not in left_out]
+    return selected
 
 
 def quick_cases() -> set[str]:
