@@ -1,4 +1,8 @@
-"""Takes out of a kernel all that its fault does not need."""
+"""Takes out of a kernel all that its fault does not need.
+
+Every cut in the grammar's tree leaves a valid kernel, so this needs tens of builds where a reducer
+of text needs thousands.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
