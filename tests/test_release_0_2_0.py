@@ -1,8 +1,10 @@
 """What users stored or wrote with release 0.2.0 keeps working. That release wrote these files."""
 
+import importlib
 import json
 
 import msgspec
+import pytest
 
 from conformance.corpus.load import load_corpus
 from conformance.results.load import load_run
@@ -12,6 +14,14 @@ from tests.harness import ROOT
 
 FILES = ROOT / "tests/data/release-0.2.0"
 FAULTS = "hipEventQuery:abort,hipInit:wrong-code"
+
+
+@pytest.mark.parametrize(
+    "line", (FILES / "options.txt").read_text().splitlines(), ids=lambda line: line.split()[0]
+)
+def test_each_command_still_has_its_options(line):
+    command, *options = line.split()
+    assert set(options) <= importlib.import_module(f"conformance.cli.{command}").FLAGS.keys()
 
 
 def test_a_run_and_its_junit_open_whole():
