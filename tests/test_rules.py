@@ -118,6 +118,14 @@ def test_a_rule_is_scored_only_as_far_as_both_references_keep_it(other, answer):
     assert exemption([PASSING, other]) == answer
 
 
+def test_a_plain_call_does_not_stand_in_for_a_per_thread_form_that_no_reference_ran(corpus):
+    plain, own = (rules_of(corpus, f"hipMemset{end}")["leaves-the-rest-alone"] for end in ("", "_spt"))
+    on_cuda = {plain.id: PASSING, own.id: result(own.id, "undeclared")}
+    for verdict, answer in (("pass", ""), ("skipped", "exempt")):
+        found = settled([own], Answers(1, {}), {own.id: result(own.id, verdict)}, on_cuda)
+        assert found.of(own.function, own.name) == answer
+
+
 def test_an_exemption_outlasts_its_case(corpus):
     case = rules_of(corpus, "hipMemset")["leaves-the-rest-alone"]
     earlier = Answers(1, {"hipMemset": {"rules/from-another-thread": "exempt"}})

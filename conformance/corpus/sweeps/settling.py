@@ -42,6 +42,8 @@ def settled(
             question = case.name
             known = earlier.of(case.function, question), earlier.of(plain, question)
             answer = exemption(_telling(case, results), *known)
+            if {on_rocm[case.id].verdict, on_cuda[case.id].verdict} <= NOT_RUN:
+                answer = EXEMPT
         if answer:
             own[question] = answer
     for function, own in earlier.functions.items():
