@@ -7,6 +7,8 @@ from conformance.corpus.sweeps.answers import Answers
 from conformance.corpus.sweeps.controls import controls
 from conformance.corpus.sweeps.rules import ruled
 from conformance.corpus.sweeps.settling import exemption, settled
+from conformance.records.model import NO_END, Attempt
+from conformance.records.verdicts import Verdict
 from tests.harness import result
 
 # Each function gets a fault that none of its written cases shows.
@@ -98,6 +100,10 @@ def failing(observation, **observed):
     return result("hipMemset/rules/x", "fail", observation=observation, observed=observed)
 
 
+def flaky(other):
+    return result("hipMemset/rules/x", "flaky", attempts=(Attempt(Verdict.PASS), other))
+
+
 PASSING = result("hipMemset/rules/x")
 
 
@@ -105,6 +111,9 @@ PASSING = result("hipMemset/rules/x")
     ("other", "answer"),
     [
         (PASSING, ""),
+        (flaky(Attempt(Verdict.TIMEOUT, NO_END)), ""),
+        (flaky(Attempt(Verdict.BLOCKED, NO_END, blocked_by="hipMemcpy")), ""),
+        (flaky(Attempt(Verdict.BLOCKED, "SIGSEGV", blocked_by="hipMemcpy")), "exempt"),
         (
             failing("sets_the_last_error", sets_the_last_error=False, filled=True),
             "sets_the_last_error",
@@ -119,7 +128,9 @@ def test_a_rule_is_scored_only_as_far_as_both_references_keep_it(other, answer):
 
 
 def test_a_plain_call_does_not_stand_in_for_a_per_thread_form_that_no_reference_ran(corpus):
-    plain, own = (rules_of(corpus, f"hipMemset{end}")["leaves-the-rest-alone"] for end in ("", "_spt"))
+    plain, own = (
+        rules_of(corpus, f"hipMemset{end}")["leaves-the-rest-alone"] for end in ("", "_spt")
+    )
     on_cuda = {plain.id: PASSING, own.id: result(own.id, "undeclared")}
     for verdict, answer in (("pass", ""), ("skipped", "exempt")):
         found = settled([own], Answers(1, {}), {own.id: result(own.id, verdict)}, on_cuda)

@@ -12,8 +12,8 @@ from conformance.corpus.sweeps.answers import Answers
 from conformance.corpus.sweeps.controls import controls
 from conformance.corpus.sweeps.generate import sweeps
 from conformance.corpus.sweeps.mistakes import mistakes
-from conformance.corpus.sweeps.settling import agreed
-from conformance.records.model import Attempt
+from conformance.corpus.sweeps.settling import agreed, settled
+from conformance.records.model import NO_END, Attempt
 from conformance.records.verdicts import Verdict
 from tests.harness import published, result
 
@@ -92,7 +92,8 @@ def gave(status, verdict="observed", then=""):
 
 
 def varied(status, *verdicts):
-    return replace(gave(status, "flaky"), attempts=tuple(Attempt(Verdict(v)) for v in verdicts))
+    attempts = tuple(Attempt(Verdict(v), NO_END * (v == "timeout")) for v in verdicts)
+    return replace(gave(status, "flaky"), attempts=attempts)
 
 
 @pytest.mark.parametrize(
@@ -112,6 +113,15 @@ def varied(status, *verdicts):
 )
 def test_the_references_settle_only_what_both_answer_alike(mistake, results, answer):
     assert agreed(mistake, results) == answer
+
+
+def test_an_answer_stays_if_a_reference_passed_whenever_it_did_not_stall(corpus):
+    case = corpus.cases["hipMemset/given/null-dst"]
+    earlier = Answers(1, {"hipMemset": {"null-dst": INVALID}})
+    for verdicts, answer in ((["pass", "timeout"], INVALID), (["crash", "timeout"], "")):
+        unobserved = replace(varied(INVALID, *verdicts), observed={})
+        found = settled([case], earlier, {case.id: unobserved}, {case.id: gave(INVALID, "pass")})
+        assert found.of("hipMemset", "null-dst") == answer
 
 
 def test_a_run_that_lacks_the_generated_cases_settles_nothing(harness):

@@ -18,6 +18,10 @@ PRESENCE_REVISION = "1"
 """Whether a function is declared and links does not depend on any case."""
 
 
+NO_END = "no end in time"
+"""What an attempt got if it timed out, in its own function or in one that blocked it."""
+
+
 class Attempt(Struct, frozen=True, omit_defaults=True):
     """The outcome of one attempt, in words that stay the same from run to run."""
 
@@ -136,8 +140,8 @@ class Result(Struct, frozen=True, omit_defaults=True):
     @property
     def passes_or_stalls(self) -> bool:
         """Every attempt that ended was a pass, and one did end. An emulator stalls now and then."""
-        verdicts = {attempt.verdict for attempt in self.attempts} or {self.verdict}
-        return verdicts - {Verdict.TIMEOUT} == {Verdict.PASS}
+        ended = {one.verdict for one in self.attempts or [self.outcome] if one.got != NO_END}
+        return ended == {Verdict.PASS}
 
     @property
     def charged_blocker(self) -> str:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from packaging.version import InvalidVersion, Version
 
 from conformance.records.listing import Listing, releases
-from conformance.records.model import Attempt, Result, presence_id
+from conformance.records.model import NO_END, Attempt, Result, presence_id
 from conformance.records.verdicts import FAULTS, Verdict
 from conformance.results.pins import ANY_OUTCOME, format_pin, matches, parse_pin, suspects
 from conformance.support import files
@@ -156,7 +156,7 @@ def _as_its_own(pin: Attempt, key: str) -> Attempt:
     if pin.blocked_by != key.partition("/")[0]:
         return pin
     verdict = Verdict.CRASH if pin.got.startswith(("SIG", "exit status")) else Verdict.FAIL
-    verdict = Verdict.TIMEOUT if pin.got == "no end in time" else verdict
+    verdict = Verdict.TIMEOUT if pin.got == NO_END else verdict
     return Attempt(verdict, pin.got, pin.observation)
 
 

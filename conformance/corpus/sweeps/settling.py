@@ -38,6 +38,9 @@ def settled(
         if case.control:
             question = case.name.rpartition("/")[2]
             answer = agreed(question, results)
+            # A result keeps its worst attempt, which may have stalled before the bad call.
+            if not answer and all(result.passes_or_stalls for result in results):
+                answer = earlier.of(case.function, question)
         else:
             question = case.name
             known = earlier.of(case.function, question), earlier.of(plain, question)

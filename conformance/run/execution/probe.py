@@ -13,6 +13,7 @@ from pathlib import Path
 
 from conformance.judge.trace import FROM_OUTSIDE, Kind, Trace, in_words, signal_name
 from conformance.probes.protocol import RecordReader
+from conformance.records.model import NO_END
 from conformance.support import clock, processes
 
 _POLL_SECONDS = 0.05
@@ -159,7 +160,7 @@ class Probe:
             return None
         if self._launcher and self._trace.ended and self._exit_call == "0":
             return None  # The probe is done; a scheduler may take its time to say so.
-        return None if self._trace.has_died else ("timeout", "no end in time")
+        return None if self._trace.has_died else ("timeout", NO_END)
 
     def _ending(self, status: int) -> tuple[Kind, str] | None:
         """Only what the probe's own process did is a crash."""
