@@ -206,6 +206,7 @@ def test_each_format_gives_file_line_and_case_for_several_runs(harness):
     assert harness.command("check", "src", "--against", H100).status == 0
 
 
+@pytest.mark.slow
 def test_a_saved_profile_is_a_workload(harness):
     harness.write("src/a.c", "#include <hip/hip_runtime_api.h>\nhipInit(0);")
     harness.command("check", "src", "--save-profile", "mine.toml")

@@ -44,6 +44,7 @@ def test_a_function_has_an_effect_case_or_a_reason(corpus):
         ('name = "mine"', 'name = "nonzero-flags"', "is also in"),
     ],
 )
+@pytest.mark.slow
 def test_the_linter_rejects(harness, old, new, problem):
     finished = harness.command("lint", harness.cases("mine", GOOD.replace(old, new)))
     assert finished.status != 0 and problem in finished.text
@@ -106,6 +107,7 @@ def test_sabotage_is_caught_on_the_model(harness, full_run):
     assert "its cases gave" not in finished.stdout and "survives a false" not in finished.stdout
 
 
+@pytest.mark.slow
 def test_sabotage_exposes_a_case_that_cannot_see_its_effect(harness):
     code = "int n; REQUIRE(hipGetDevice(&n)); OBSERVE(same, rand() >= 0);"
     case = f'name = "blind"\ncode = "{code}"\nexpect = {{ same = true }}'

@@ -1,5 +1,7 @@
 """The page of the cases to which the two references answer differently."""
 
+import pytest
+
 from conformance.records.model import Shim
 from conformance.records.verdicts import Verdict
 from conformance.report.differences import differences
@@ -11,7 +13,7 @@ from tests.harness import report_of, result, run_of
 
 def compared(corpus, verdict, first, second):
     runs = [run_of(*first, shim=Shim("one", emulated=True)), run_of(*second, name="other")]
-    columns = build_table(runs, [Baseline()] * 2, [], corpus).columns
+    columns = build_table(runs, [Baseline()] * 2, corpus=corpus).columns
     rows = (row for own in differences(columns, verdict).values() for row in own)
     return {row.result.id: (row.answers, row.is_doubtful) for row in rows}
 
@@ -45,6 +47,7 @@ def test_two_passes_differ_by_their_codes_and_not_by_their_sizes(corpus):
     assert found == {"hipFree/code": (codes, False)}
 
 
+@pytest.mark.slow
 def test_only_a_report_of_both_references_has_the_page(corpus):
     assert "differences.md" not in report_of(reference_runs()[:1], corpus)
     page = report_of(reference_runs(), corpus)["differences.md"]

@@ -95,6 +95,7 @@ def test_updating_keeps_reasons_and_comments(harness):
     assert "# Ours" in path.read_text() and "# since May" in path.read_text()
 
 
+@pytest.mark.slow
 def test_junit_suits_its_readers_whatever_the_shim_printed(harness):
     junit = harness.folder / "junit.xml"
     finished = harness.suite(

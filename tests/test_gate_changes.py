@@ -182,6 +182,7 @@ def test_a_hidden_device_fails_the_gate(harness):
     assert hidden.status == 1 and "lost coverage: hipSetDevice/" in hidden.stdout
 
 
+@pytest.mark.slow
 def test_a_fault_in_a_case_that_a_baseline_never_saw_is_no_regression(harness):
     old, new = "hipMemset/sets-bytes", "hipMemset/given/null-dst"
     path = harness.write("b.toml", '[[known]]\ncases = { "hipFree/null" = "crash" }')

@@ -7,6 +7,8 @@ import pytest
 from conformance.corpus import cpp
 from conformance.support.data_files import CASES
 
+pytestmark = pytest.mark.slow
+
 HELPERS = CASES / "helpers"
 
 

@@ -18,6 +18,8 @@ from conformance.run import selection
 from conformance.support.cache import Cache
 from tests.harness import WHOLE_RUN_OF_0_1_0, score
 
+pytestmark = pytest.mark.slow
+
 CASE = """name = "own/{name}"
 code = '''
 int count = -1;
@@ -158,7 +160,7 @@ def test_a_run_records_what_can_change_a_verdict(harness):
 
 
 def column_of(run, corpus):
-    return build_table([run], [Baseline()], [], corpus).columns[0]
+    return build_table([run], [Baseline()], corpus=corpus).columns[0]
 
 
 def test_a_column_never_gains_from_its_age(full_run, corpus):

@@ -114,8 +114,9 @@ def test_a_name_with_a_value_case_has_one_for_the_type_of_each_overload(corpus):
         for overload in name.overloads
         if plain_type(overload.parameters[name.deciding_position]) not in types[name.name]
     ]
-    # On this one the references differ, whatever the operands are.
-    assert untested == ["__hbneu2/runs/__hip_bfloat162+__hip_bfloat162"]
+    # Neither reference can run unsafeAtomicAdd on 16 bits, and on __hbneu2 they always differ.
+    others = [one for one in untested if not one.startswith("unsafeAtomicAdd/runs/__h")]
+    assert others == ["__hbneu2/runs/__hip_bfloat162+__hip_bfloat162"]
 
 
 def test_every_rounding_mode_in_a_name_is_scored(corpus):

@@ -95,6 +95,7 @@ def test_every_command_works_with_the_lowest_versions_that_we_claim(wheel, tmp_p
         "doctor --shim=builtin",
         "coverage",
         "lint",
+        "freeze",
     ]
     names = {path.stem for path in (ROOT / "conformance/cli").glob("[a-z]*.py")}
     commands += [f"{name} --help" for name in names - {line.split()[0] for line in commands}]

@@ -11,6 +11,8 @@ import pytest
 
 from tests.harness import ROOT
 
+pytestmark = pytest.mark.slow
+
 MANY = ["run", "--shim=builtin", "--case=hipStreamDestroy", "--case=hipStreamQuery", "hipMemset"]
 FAULTS = "hipStreamDestroy:abort,hipMemset:hollow"
 

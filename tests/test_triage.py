@@ -39,7 +39,7 @@ def triage(harness, traced_to, pin="fail: false"):
 )
 def test_who_is_charged(harness, corpus, shim, traced_to, standing, outlook):
     run, baseline = run_of(WRONG, shim=shim), triage(harness, traced_to)
-    table = build_table([run], [baseline], [], corpus)
+    table = build_table([run], [baseline], corpus=corpus)
     column = table.columns[0]
     assert column.standing("hipFree") == column.mark("hipFree/a") == standing
     assert column.score.conforming == 0

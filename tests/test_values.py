@@ -7,6 +7,8 @@ import pytest
 from conformance.results.load import load_runs, published_runs
 from tests.harness import Harness
 
+pytestmark = pytest.mark.slow
+
 PRELUDE = """REQUIRE(hipInit(0));
 const std::vector<int> got{1, 5, 3, 6}, right{1, 2, 3, 4}, in{10, 20, 30, 40};
 const std::vector<float> near{1.0f, std::nextafter(2.0f, 3.0f), 4.000002f};

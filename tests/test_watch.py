@@ -4,6 +4,8 @@ import pytest
 
 from tests.harness import threaded_shim
 
+pytestmark = pytest.mark.slow
+
 LEAVES_A_MARK = 'setenv("MARK", "1", 1);'
 
 
@@ -13,7 +15,8 @@ def test_a_wrong_value_on_a_device_that_has_stopped_working_accuses_no_one(harne
     #include <unistd.h>
     extern "C" int hipMemcpy(void* to, const void* from, unsigned long size, int kind) {{
       if (access("{dead}", F_OK) == 0) return 999;
-      return reinterpret_cast<decltype(hipMemcpy)*>(dlsym(RTLD_NEXT, "hipMemcpy"))(to, from, size, kind);
+      const auto real = reinterpret_cast<decltype(hipMemcpy)*>(dlsym(RTLD_NEXT, "hipMemcpy"));
+      return real(to, from, size, kind);
     }}""")
     code = f'fclose(fopen("{dead}", "w")); OBSERVE(n, 0);'
     own = harness.cases("mine", f"name = 'wrong'\ncode = '{code}'\nexpect.n = 1")

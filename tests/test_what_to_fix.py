@@ -126,7 +126,7 @@ def test_a_baselines_reason_makes_one_cause(corpus):
 
 def test_one_untraced_case_does_not_take_its_cause_out_of_the_findings(corpus):
     name = "chipstar-2026-08-pocl"
-    column = build_table([published(name, corpus)], [baseline_of(name)], [], corpus).columns[0]
+    column = build_table([published(name, corpus)], [baseline_of(name)], corpus=corpus).columns[0]
     (peer,) = (cause for cause in leading_causes(column) if "upcxx" in cause.unblocks)
     assert "hipMemcpyPeerAsync" in peer.functions and peer.example.id not in column.elsewhere
 
@@ -153,6 +153,7 @@ def test_diff_tells_better_from_worse(harness):
     assert "1 regression," in said and "Regressed: hipMalloc\n" in said
 
 
+@pytest.mark.slow
 def test_the_loop_from_a_fault_to_its_fix(harness):
     before = harness.suite(*CASES, faults="hipStreamDestroy:abort,hipMemset:wrong-code")
     causes = json.loads(harness.command("triage", before.path, "--format=json").stdout)["causes"]

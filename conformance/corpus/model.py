@@ -90,7 +90,7 @@ class Written(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
         return f"{self.globals}\n{self.code}"
 
 
-class Place(Struct, frozen=True):
+class Place(Struct, frozen=True, gc=False):
     """Where a case is written."""
 
     path: str = ""
@@ -109,7 +109,8 @@ class Place(Struct, frozen=True):
         return f"{self.path}:{next(filter(None, map(self.lines.get, names)), self.line)}"
 
 
-class Case(Written, frozen=True, kw_only=True):
+# Thousands are loaded at each start, and none is part of a cycle.
+class Case(Written, frozen=True, kw_only=True, gc=False):
     """A written case with all that is derived from its code."""
 
     misuse: bool

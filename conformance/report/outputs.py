@@ -18,18 +18,16 @@ from conformance.report.table import Column, Table, build_table
 from conformance.results.attribution import baseline_of
 from conformance.results.baseline import Baseline, read_baseline
 from conformance.results.junit import format_junit_in_parts
-from conformance.results.load import load_run, load_runs, published_name, published_runs
+from conformance.results.load import load_runs, published_name
+from conformance.results.published import published_evidence
 from conformance.results.references import (
-    current_references,
-    reference_answers,
     reference_runs,
     references,
-    stood_in_for,
 )
-from conformance.results.review import Reviewed
 from conformance.results.shares import DEFINITION, NOTES
 from conformance.results.sharing import Sharing
 from conformance.support import files, text
+from conformance.support.cache import Cache
 from conformance.support.data_files import PACKAGE
 from conformance.support.errors import UserError
 from conformance.support.templates import environment
@@ -65,13 +63,13 @@ def report_files(
     runs = [run for _, run in by_path]
     names = [published_name(run) for run in runs]
     triaged = _with_own(baselines, [baseline_of(name) for name in names], [p for p, _ in by_path])
-    evidence = (load_run(path) for path in published_runs() if path.stem not in names)
-    table = build_table(runs, triaged, evidence, corpus, names)
+    evidence = published_evidence(corpus, Cache())
+    table = build_table(runs, triaged, evidence.confirmed, corpus, names)
     both, accuracy = _references(table), _accuracy(table)
     shared = {"table": table, "definition": DEFINITION, "md": text.markdown}
     shared |= {"marks": MARKS, "outlooks": OUTLOOKS, "marked": marked}
     shared |= {"has_differences": bool(both), "has_accuracy": bool(accuracy)}
-    shared |= _about_the_references(both, corpus)
+    shared |= {"stood_in_for": evidence.stood_in_for, "references_note": references().note}
     of_findings: dict[str, Any] = {
         "leading_causes": leading_causes,
         "uncharged": uncharged,
@@ -108,13 +106,6 @@ def _references(table: Table) -> list[Column]:
     published = {column.name: column for column in table.columns if column.is_published}
     names = [path.stem for path in reference_runs()]
     return [published[name] for name in names] if published.keys() >= set(names) else []
-
-
-def _about_the_references(shown: Sequence[Column], corpus: Corpus) -> dict[str, Any]:
-    own = {c.name: Reviewed(c.run, c.outdated).current for c in shown}
-    answers = reference_answers(own or current_references(corpus))
-    count = stood_in_for(corpus.cases.values(), answers)
-    return {"stood_in_for": count, "references_note": references().note}
 
 
 def _differences(both: Sequence[Column]) -> dict[str, str]:

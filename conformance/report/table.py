@@ -1,9 +1,8 @@
 """Runs side by side: what every form of the report shows."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 
 from conformance.api import snapshots
 from conformance.api.device.model import is_device_area
@@ -66,11 +65,11 @@ def _rank(column: Column) -> tuple[bool, bool, int]:
 def build_table(
     runs: Sequence[Run],
     baselines: Sequence[Baseline],
-    evidence: Iterable[Run],
+    confirmed: frozenset[str] = frozenset(),
     corpus: Corpus | None = None,
     published_names: Sequence[str] = (),
 ) -> Table:
-    """`evidence` confirms cases too, without being shown. Each run is held against `corpus`.
+    """`confirmed` has the cases that other runs have passed. Each run is held against `corpus`.
 
     `published_names` has a name for each run, which is empty unless it is a published one.
     """
@@ -83,7 +82,6 @@ def build_table(
     ]
     columns, profiles = _named(columns, published_names or [""] * len(runs)), shipped_profiles()
     areas = rows_by_area(runs, scored, covered(published_depths(), corpus))
-    others = (review(run, corpus) for run in evidence)
     measured = [(one.as_evidence, c.elsewhere) for one, c in zip(reviews, columns, strict=True)]
     return Table(
         [
@@ -100,7 +98,7 @@ def build_table(
             (profile, [assess(usage_of(profile), *one, corpus.cases) for one in measured])
             for profile in profiles
         ],
-        confirmed_cases(one.current for one in chain(reviews, others)),
+        confirmed | confirmed_cases(one.current for one in reviews),
     )
 
 

@@ -221,9 +221,10 @@ class Runner:
         cases = [self.corpus.cases[result.id] for result in results]
         with self._given_up_on_error(cases):
             if results and not self._watch.works(results[-1].id):
-                return self._give_up(cases, self._watch.lost)
-            for result in results:
-                self._finish(result)
+                self._give_up(cases, self._watch.lost)
+            else:
+                for result in results:
+                    self._finish(result)
 
     def _tried(self, outcomes: Sequence[Outcome]) -> list[Tried]:
         return [
