@@ -41,6 +41,7 @@ def test_many_failures_end_with_their_causes_unless_more_is_asked_for(harness):
 def test_a_whole_run_on_the_model_says_what_ran_and_what_to_do_next(full_run):
     assert len(full_run.text.splitlines()) < 20
     assert "says nothing about any real HIP" in full_run.text and "doctor" in full_run.text
+    assert "functions work" in full_run.text and "device names" not in full_run.text
 
 
 def test_a_terminal_gets_a_progress_bar(harness):

@@ -12,7 +12,6 @@ from conformance.profiles.assess import Assessment, assess
 from conformance.profiles.profile import Profile, shipped_profiles, usage_of
 from conformance.records.labels import labels, made_unique
 from conformance.records.model import Run
-from conformance.records.verdicts import Verdict
 from conformance.report.column import Column
 from conformance.report.rows import FunctionRow, rows_by_area
 from conformance.results.attribution import not_the_shims
@@ -25,7 +24,7 @@ from conformance.results.score import (
     scored_functions,
     why_unscored,
 )
-from conformance.results.shares import Score, cells, is_an_overload, score_of
+from conformance.results.shares import Score, cells, measured_device_names, score_of
 from conformance.results.standings import shown_standings, too_old_to_judge
 from conformance.triage.ranking import triage
 
@@ -131,7 +130,7 @@ def _column(
     results = {result.id: result for result in run.results}
     undecided = too_old_to_judge(reviewed, shown, corpus)
     functions = scored & snapshots.functions().keys()
-    names = scored - functions if _measured_device_names(run) else frozenset()
+    names = scored - functions if measured_device_names(run) else frozenset()
     found, on_device = (
         score_of(own_cells, own) if own and not why_unscored(run) else None
         for own in (functions, names)
@@ -140,8 +139,3 @@ def _column(
         label, run, baseline, found, results, shown, own_cells, elsewhere, reviewed.outdated,
         len(undecided & functions), on_device, len(undecided & names),
     )  # fmt: skip
-
-
-def _measured_device_names(run: Run) -> bool:
-    """An older run has a few cases of kernels, which would make a score of nearly nothing."""
-    return any(is_an_overload(r) and r.verdict is not Verdict.SKIPPED for r in run.results)

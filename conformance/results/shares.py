@@ -220,5 +220,10 @@ def _what_is_absent(absent: Sequence[Result], results: Sequence[Result]) -> str:
     return f"one form is {note}" if any(r.verdict is Verdict.PASS for r in results) else note
 
 
+def measured_device_names(run: Run) -> bool:
+    """A run with only a few cases of the device API would make a score of nearly nothing."""
+    return any(is_an_overload(r) and r.verdict is not Verdict.SKIPPED for r in run.results)
+
+
 def is_an_overload(result: Result) -> bool:
     return result.id.startswith(f"{result.function}/{RUNS}/")

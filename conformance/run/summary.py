@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-from conformance.api.device.model import is_device_area
 from conformance.corpus.model import Case
 from conformance.records.labels import described
 from conformance.records.model import EXECUTION, Result, Run
@@ -16,7 +15,7 @@ from conformance.results.baseline import Baseline
 from conformance.results.gate import Change, Gate, Outcome, is_narrowed, why_inconclusive
 from conformance.results.review import Reviewed
 from conformance.results.score import scored_device_names, scored_functions, why_unscored
-from conformance.results.shares import cells, score_of
+from conformance.results.shares import cells, measured_device_names, score_of
 from conformance.support.text import counted
 
 MOST_FAILURES_IN_FULL = 10
@@ -56,7 +55,7 @@ def closing(run: Run, outcome: Outcome, gate: Gate, by_area: bool = False) -> li
 def _scores(run: Run, baseline: Baseline) -> list[str]:
     found = cells(Reviewed(run), not_the_shims(run, baseline), {})
     scored = {"functions": scored_functions([run])}
-    scored |= {"device names": scored_device_names([run])} if _ran_a_kernel(run) else {}
+    scored |= {"device names": scored_device_names([run])} if measured_device_names(run) else {}
     lines = []
     for what, score in ((what, score_of(found, own)) for what, own in scored.items() if own):
         lines += [
@@ -149,10 +148,6 @@ def _totals(results: tuple[Result, ...]) -> list[str]:
     each = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
     applies = f"cases that apply to this shim and device: {counts.total()} of {len(results)}"
     return [f"{applies} ({each})" if each else applies] if results else []
-
-
-def _ran_a_kernel(run: Run) -> bool:
-    return any(is_device_area(r.area) and r.observed for r in run.results)
 
 
 def _by_area(results: tuple[Result, ...]) -> list[str]:
