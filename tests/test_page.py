@@ -94,7 +94,7 @@ def test_it_leads_with_the_scores_their_caveats_and_the_way_in(page):
         expect(page.locator("#score-table tr", has_text=name).locator(".badge")).to_contain_text(
             [caveat]
         )
-    expect(page.locator("#score-table tr", has_text=CUDA)).to_contain_text("of 799")
+    expect(page.locator("#score-table tr", has_text=CUDA)).to_contain_text("of 810")
     expect(page.locator("header")).to_contain_text("pip install")
     for words in ("rest on a run of one reference", "Debian's build", "by a language model"):
         expect(page.locator("main")).to_contain_text(words)
@@ -315,13 +315,13 @@ def test_the_scoreboard_splits_each_total(page):
 
 @in_both_if_there_is_time
 def test_a_reader_can_leave_misuse_out(page):
-    page.goto(f"{PUBLISHED}#columns={CHIPSTAR}&q=hipMemcpy&row=hipMemcpy")
-    expect(row(page, "hipMemcpy")).to_contain_text("works, but")
-    expect(row(page, "hipMemcpy/given/null-dst")).to_contain_text("misuse")
+    page.goto(f"{PUBLISHED}#columns={CHIPSTAR}&q=hipMemcpy2D&row=hipMemcpy2D")
+    expect(row(page, "hipMemcpy2D")).to_contain_text("works, but")
+    expect(row(page, "hipMemcpy2D/given/null-dst")).to_contain_text("misuse")
     page.get_by_label("Only what a correct program meets").check()
-    row(page, "hipMemcpy").get_by_role("button").click()
-    expect(row(page, "hipMemcpy/given/zero-sizeBytes")).to_be_visible()
-    expect(row(page, "hipMemcpy/given/null-dst")).to_have_count(0)
+    row(page, "hipMemcpy2D").get_by_role("button").click()
+    expect(row(page, "hipMemcpy2D/given/zero-width")).to_be_visible()
+    expect(row(page, "hipMemcpy2D/given/null-dst")).to_have_count(0)
 
 
 @in_both_if_there_is_time
