@@ -107,7 +107,7 @@ def bundle(folder: Path, shard: str) -> None:
 
 
 def harness() -> None:
-    """The harness's own cost, on the builtin shim: one case, and ten times the corpus."""
+    """The harness's own cost on the builtin shim, with the corpus and with ten times as much."""
     run = ["run", "--shim=builtin", "--results=run.json", "--junitxml=junit.xml"]
     with tempfile.TemporaryDirectory() as name:
         once, tenfold = Path(name, "once"), Path(name, "tenfold")
@@ -121,6 +121,12 @@ def harness() -> None:
             _report(f"ten times the corpus, {state}", large, ratios)
         few, many = (len(read_run(folder / "run.json").results) for folder in (once, tenfold))
         print(f"{few} results against {many}")
+
+
+def one_case() -> None:
+    """One case of the builtin shim by -k, against an empty test."""
+    with tempfile.TemporaryDirectory() as name:
+        once = Path(name)
         (once / "test_empty.py").write_text("def test_nothing():\n    pass\n")
         one = ["--pyargs", "conformance", "--shim=builtin", "-k", "hipMalloc/oversized-request"]
         empty, single = (
@@ -206,6 +212,7 @@ _BENCHMARKS: dict[Callable[..., None], Flags] = {
     units: {**_SHIM, "--top": _number(5)},
     bundle: {"folder": value("DIR", "the bundle", Path), **of_a_run("--shard")},
     harness: {},
+    one_case: {},
     trace: {"program": value("WORD", "its command", nargs="+"), "--repeat": _number(5)},
     planted: {"--seed": _number(1), "--seconds": _number(60)},
     page: {"--runs": _number(12)},
@@ -222,7 +229,7 @@ _BENCHMARKS: dict[Callable[..., None], Flags] = {
 parser = ArgumentParser("python -m benchmarks")
 choices = parser.add_subparsers(required=True)
 for benchmark, flags in _BENCHMARKS.items():
-    own = choices.add_parser(benchmark.__name__, help=benchmark.__doc__)
+    own = choices.add_parser(benchmark.__name__.replace("_", "-"), help=benchmark.__doc__)
     declare(own.add_argument, flags)
     own.set_defaults(benchmark=benchmark)
 given = vars(parser.parse_args())
