@@ -1,7 +1,7 @@
 """IREE's hip-cts on a shim that the suite has opened."""
 
 import re
-import subprocess
+import sys
 import time
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -58,7 +58,7 @@ def _tests(
 ) -> Iterator[PeerTest]:
     listed = processes.run([str(program), library, "--list-tests", "--reporter=xml"], env=env)
     if listed.status:
-        raise subprocess.CalledProcessError(listed.status, program, listed.output)
+        sys.exit(f"{program} cannot list its tests:\n{listed.output[-2000:]}")
     for element in re.findall(r"<Name>.*</Name>", listed.output):
         name = ElementTree.fromstring(element).text or ""
         if named := [word for word in re.findall(r"\w+", name) if word in functions]:
