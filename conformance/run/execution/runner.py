@@ -211,11 +211,13 @@ class Runner:
     def _after_a_task(self) -> None:
         """A dead device makes every case fail, so a fault counts only if it works afterwards.
 
-        Faults wait for a check that they can share, unless there is nothing else to do.
+        Faults wait for a check that they can share. An error code does not, since a device that
+        gave it in a brief outage would have recovered by then.
         """
         with self._lock:
             self._open_tasks -= 1
-            if self._open_tasks > 0 and not self._watch.is_due:
+            has_an_error = any(one.got.startswith("hipError") for one in self._unconfirmed)
+            if self._open_tasks > 0 and not (has_an_error or self._watch.is_due):
                 return
             results, self._unconfirmed = self._unconfirmed, []
         cases = [self.corpus.cases[result.id] for result in results]
