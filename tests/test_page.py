@@ -319,7 +319,6 @@ def test_a_reader_can_leave_misuse_out(page):
     expect(row(page, "hipMemcpy2D")).to_contain_text("works, but")
     expect(row(page, "hipMemcpy2D/given/null-dst")).to_contain_text("misuse")
     page.get_by_label("Only what a correct program meets").check()
-    row(page, "hipMemcpy2D").get_by_role("button").click()
     expect(row(page, "hipMemcpy2D/given/zero-width")).to_be_visible()
     expect(row(page, "hipMemcpy2D/given/null-dst")).to_have_count(0)
 

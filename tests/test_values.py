@@ -98,7 +98,8 @@ def test_no_published_failure_hides_the_values_that_it_compared():
     results = [r for run in load_runs(published_runs()) for r in run.results]
     failures = [r for r in results if r.verdict in ("fail", "flaky", "crash", "build-error")]
     assert failures and all(result.location for result in failures)
-    waits_or_denies = ("eventually(", "!")  # Neither has two values to show.
-    bare = [r for r in failures if r.got == "false" and not r.call.startswith(waits_or_denies)]
+    # A wait and a denial have no two values, and `bool` keeps an address out of the results.
+    without_values = ("eventually(", "!", "bool(")
+    bare = [r for r in failures if r.got == "false" and not r.call.startswith(without_values)]
     comparing = ("==", "!=", " < ", " > ", "<=", ">=", "_intact(", "is_blank(", "holds_data(")
     assert not [r.id for r in bare if any(sign in r.call for sign in comparing)]

@@ -16,6 +16,7 @@ class Rejudge:
         version, executes = parse_version(run.shim.hip_version), not run.no_execution
         self._judge = Judge({}, version, executes, run.shim.lacking)
         self._results = {result.id: result for result in run.results}
+        self._corpus = corpus
         self._blame = Blame(corpus, self._judged)
 
     def is_possible(self, case: Case) -> bool:
@@ -26,7 +27,16 @@ class Rejudge:
         return bool(stored.events_of(result, case.calls))
 
     def __call__(self, case: Case) -> Result:
-        return replace(self._blame(self._judged(case)), measured=self._results[case.id].measured)
+        old, new = self._results[case.id], self._blame(self._judged(case))
+        # The run does not keep the attempt that convicted a blocker, whose crash may wander.
+        if new.is_fault and not new.blocked_by and self._has_a_blocked_basic_case(old.blocked_by):
+            new = replace(new, verdict=old.verdict, blocked_by=old.blocked_by, reason=old.reason)
+        return replace(new, measured=old.measured)
+
+    def _has_a_blocked_basic_case(self, function: str) -> bool:
+        own = (r for r in self._results.values() if r.blocked_by and r.function == function)
+        cases = (self._corpus.cases.get(result.id) for result in own) if function else ()
+        return any(case and case.basic for case in cases)
 
     def _judged(self, case: Case) -> Judged:
         result = self._results.get(case.id) or result_of(case, Verdict.SKIPPED)
