@@ -20,10 +20,7 @@ from conformance.results.baseline import Baseline, read_baseline
 from conformance.results.junit import format_junit_in_parts
 from conformance.results.load import load_runs, published_name
 from conformance.results.published import published_evidence
-from conformance.results.references import (
-    reference_runs,
-    references,
-)
+from conformance.results.references import reference_runs, references
 from conformance.results.shares import DEFINITION, NOTES
 from conformance.results.sharing import Sharing
 from conformance.support import files, text

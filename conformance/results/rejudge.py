@@ -16,7 +16,8 @@ class Rejudge:
         version, executes = parse_version(run.shim.hip_version), not run.no_execution
         self._judge = Judge({}, version, executes, run.shim.lacking)
         self._results = {result.id: result for result in run.results}
-        self._corpus = corpus
+        blocked = (corpus.cases.get(result.id) for result in run.results if result.blocked_by)
+        self._with_a_blocked_basic_case = {case.function for case in blocked if case and case.basic}
         self._blame = Blame(corpus, self._judged)
 
     def is_possible(self, case: Case) -> bool:
@@ -29,14 +30,13 @@ class Rejudge:
     def __call__(self, case: Case) -> Result:
         old, new = self._results[case.id], self._blame(self._judged(case))
         # The run does not keep the attempt that convicted a blocker, whose crash may wander.
-        if new.is_fault and not new.blocked_by and self._has_a_blocked_basic_case(old.blocked_by):
+        if (
+            new.is_fault
+            and not new.blocked_by
+            and old.blocked_by in self._with_a_blocked_basic_case
+        ):
             new = replace(new, verdict=old.verdict, blocked_by=old.blocked_by, reason=old.reason)
         return replace(new, measured=old.measured)
-
-    def _has_a_blocked_basic_case(self, function: str) -> bool:
-        own = (r for r in self._results.values() if r.blocked_by and r.function == function)
-        cases = (self._corpus.cases.get(result.id) for result in own) if function else ()
-        return any(case and case.basic for case in cases)
 
     def _judged(self, case: Case) -> Judged:
         result = self._results.get(case.id) or result_of(case, Verdict.SKIPPED)
