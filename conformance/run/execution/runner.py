@@ -306,7 +306,9 @@ def _in_words(error: Exception) -> str:
 
 
 def _proves_that_kernels_run(case: Case) -> bool:
-    return case.has_kernels and is_device_area(case.area) and bool(case.effects) and not case.misuse
+    """One that must be first may have device code which it never launches."""
+    launches = case.has_kernels and not case.must_be_first
+    return launches and is_device_area(case.area) and bool(case.effects) and not case.misuse
 
 
 def _compiles_at_run(cases: Sequence[Case]) -> bool:
