@@ -7,6 +7,7 @@ import pytest
 
 from conformance.records.model import Shim
 from conformance.records.wording import in_words
+from conformance.results.attribution import Elsewhere
 from conformance.results.review import Reviewed
 from conformance.results.shares import cells
 from tests.harness import report_of, result, run_of
@@ -58,6 +59,29 @@ def test_each_function_has_one_share_and_says_what_is_wrong(results, share, note
     run = run_of(*results, shim=Shim("test", hip_version="6.0"))
     cell = cells(Reviewed(run), {}, {})["f"]
     assert (cell.share, cell.note) == (share, note)
+
+
+@pytest.mark.parametrize(
+    ("passed", "blocked", "share"),
+    [
+        ("hipMemcpy/round-trip", "hipMemcpy/serves-all-memory/pool", "conforms"),
+        ("hipMemcpy/serves-all-memory/pool", "hipMemcpy/round-trip", "not-measurable"),
+        ("hipMemPoolDestroy/falls-back-to-the-default", "hipMemPoolDestroy/loses-no-queued-work", "not-measurable"),
+    ],
+)
+@pytest.mark.parametrize("where", [None, Elsewhere.EMULATOR])
+def test_a_broken_optional_feature_costs_only_the_functions_that_need_it(
+    corpus, passed, blocked, share, where
+):
+    assert {passed, blocked} <= corpus.cases.keys()
+    run = run_of(
+        result(passed, effect=True),
+        result(blocked, "blocked", blocked_by="hipMallocAsync"),
+        result("hipMallocAsync/a", effect=True),
+    )
+    found = cells(Reviewed(run), {blocked: where} if where else {}, corpus.cases)
+    assert found[passed.partition("/")[0]].share == share
+    assert found["hipMallocAsync"].share == ("not-measurable" if where else "wrong")
 
 
 def test_an_explanation_has_the_claim_and_no_code_of_the_probe():

@@ -1,7 +1,7 @@
 """Each function's standing in a run, and which runs and functions are scored."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from enum import StrEnum
 
 from conformance.api import snapshots
@@ -32,9 +32,10 @@ class Standing(StrEnum):
     NOT_MEASURED = "not-measured"
 
 
-def standings(run: Run) -> dict[str, Standing | Verdict]:
+def standings(run: Run, spared: Collection[str] = ()) -> dict[str, Standing | Verdict]:
+    """A case in `spared` counts only against the function that blocks it."""
     by_function = defaultdict(list)
-    for result in run.results:
+    for result in (result for result in run.results if result.id not in spared):
         by_function[result.function].append(result)
     blockers = {r.charged_blocker for r in run.results if r.verdict is Verdict.BLOCKED} - {""}
     return {
