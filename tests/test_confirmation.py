@@ -67,7 +67,7 @@ def test_what_a_strict_gate_says_after_its_reruns(harness, before, now, later, r
     run = rerun(seen(now), baseline, itertools.cycle(later.split()))
     assert (len(run.results[0].reruns), gate(run, baseline, strict=True).status) == (reruns, status)
     assert run.results[0].verdict == seen(now).verdict
-    assert status or not diff(run_of(seen(before)), run).has_regressed
+    assert status or not diff(run_of(seen(before)), run, {}).has_regressed
     assert gate(run, baseline_of(harness, run.results[0]), strict=True).status == 0
 
 

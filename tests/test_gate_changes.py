@@ -56,14 +56,14 @@ def test_a_short_fill_that_becomes_an_overrun_is_a_regression(harness):
 @pytest.mark.parametrize("forms", [(replace, replace), (unnamed, replace), (unnamed, unnamed)])
 def test_diff_tells_observations_apart_with_or_without_their_names(forms, suite):
     old = run_of(forms[0](SHORT))
-    assert diff(old, run_of(forms[1](OVERRUN), suite=suite)).blamed == ["f"]
-    assert not diff(old, run_of(forms[1](SHORT), suite=suite)).has_regressed
+    assert diff(old, run_of(forms[1](OVERRUN), suite=suite), {}).blamed == ["f"]
+    assert not diff(old, run_of(forms[1](SHORT), suite=suite), {}).has_regressed
 
 
 def test_unsteady_values_are_neither_pinned_nor_compared(harness):
     one, other = (run_of(replace(SHORT, got=got, steady="false")) for got in ("0x10", "0x20"))
     assert statuses(other, baseline_of(harness, one)) == (0, 0)
-    assert not diff(one, other).has_regressed
+    assert not diff(one, other, {}).has_regressed
 
 
 def test_old_pins_keep_their_meaning_and_are_upgraded_in_place(harness):
@@ -89,7 +89,7 @@ def test_a_released_run_and_baseline_agree_with_todays(harness):
     faults = old.environment["HIP_BUILTIN_FAULTS"]
     new = harness.suite(*cases, f"--baseline={path}", "--strict-baseline", faults=faults)
     assert new.status == 0, new.text
-    changes = diff(old, new.run)
+    changes = diff(old, new.run, {})
     assert not (changes.has_regressed or changes.exposed or changes.other)
     assert statuses(old, baseline_of(harness, new.run)) == (0, 0)
 
@@ -100,7 +100,7 @@ def test_a_released_run_and_baseline_agree_with_todays(harness):
 def test_lost_coverage_fails_the_gate_until_it_is_accepted(harness, now):
     before, after = run_of(result("f/links"), OTHER), run_of(now, OTHER)
     assert statuses(after, baseline_of(harness, before)) == (1, 1)
-    assert diff(before, after).has_regressed
+    assert diff(before, after, {}).has_regressed
     assert statuses(after, baseline_of(harness, after)) == (0, 0)
 
 
@@ -117,7 +117,7 @@ def test_a_narrowed_run_loses_nothing_of_a_baseline(harness, narrowed):
     whole = run_of(result("f/a"), OTHER)
     assert statuses(narrowed, baseline_of(harness, whole)) == (0, 0)
     assert baseline_of(harness, narrowed).passing == {"f/a", "h/links"}
-    assert diff(whole, narrowed).has_regressed == (narrowed.no_device or narrowed.no_execution)
+    assert diff(whole, narrowed, {}).has_regressed == (narrowed.no_device or narrowed.no_execution)
 
 
 def test_diff_names_lost_coverage(harness):
@@ -149,7 +149,7 @@ def test_an_inconclusive_old_run_never_makes_diff_green(harness, old):
 def test_only_a_fault_that_the_blocker_hid_is_newly_exposed(harness, now, is_exposed):
     before, after = run_of(BLOCKED), run_of(now)
     assert statuses(after, baseline_of(harness, before)) == (0 if is_exposed else 1, 1)
-    changes = diff(before, after)
+    changes = diff(before, after, {})
     assert (bool(changes.exposed), changes.has_regressed) == (is_exposed, not is_exposed)
 
 

@@ -58,7 +58,7 @@ def test_a_pin_matches_its_value_whether_or_not_either_is_scrubbed(harness, log_
         path = harness.folder / f"{number}.toml"
         write_baseline(pinned, path)
         assert [gate(run, read_baseline(path), strict=True).status for run in forms] == [0, 0]
-    assert not diff(*forms).has_regressed
+    assert not diff(*forms, {}).has_regressed
 
 
 @pytest.mark.parametrize("said", ["-I//opt/alice/include", "/opt//alice//include"])

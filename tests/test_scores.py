@@ -66,7 +66,11 @@ def test_each_function_has_one_share_and_says_what_is_wrong(results, share, note
     [
         ("hipMemcpy/round-trip", "hipMemcpy/serves-all-memory/pool", "conforms"),
         ("hipMemcpy/serves-all-memory/pool", "hipMemcpy/round-trip", "not-measurable"),
-        ("hipMemPoolDestroy/falls-back-to-the-default", "hipMemPoolDestroy/loses-no-queued-work", "not-measurable"),
+        (
+            "hipMemPoolDestroy/falls-back-to-the-default",
+            "hipMemPoolDestroy/loses-no-queued-work",
+            "not-measurable",
+        ),
     ],
 )
 @pytest.mark.parametrize("where", [None, Elsewhere.EMULATOR])

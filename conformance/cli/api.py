@@ -7,12 +7,7 @@ from conformance.api.device.model import DeviceApi
 from conformance.api.snapshots import format_api
 from conformance.build.device_api import own_device_api
 from conformance.build.survey import own_api
-from conformance.run.flags import (
-    Flags,
-    of_a_run,
-    switch,
-    value,
-)
+from conformance.run.flags import Flags, of_a_run, switch, value
 from conformance.support.cache import Cache
 from conformance.support.errors import UserError
 from conformance.toolchain.discover import discover, find_headers

@@ -6,11 +6,7 @@ from pathlib import Path
 from conformance.corpus.load import listing, load_corpus
 from conformance.results.baseline_update import write_baseline
 from conformance.results.load import load_run
-from conformance.run.flags import (
-    Flags,
-    of_a_run,
-    value,
-)
+from conformance.run.flags import Flags, of_a_run, value
 from conformance.support import files
 from conformance.support.cache import Cache
 from conformance.support.text import counted

@@ -10,13 +10,7 @@ from msgspec.structs import replace
 from conformance.build.bundle import check_destination, write_bundle
 from conformance.corpus.load import load_corpus, suite_of
 from conformance.records.verdicts import Verdict
-from conformance.run.flags import (
-    Flags,
-    of_a_run,
-    options_of,
-    switch,
-    value,
-)
+from conformance.run.flags import Flags, of_a_run, options_of, switch, value
 from conformance.run.session import open_builder
 from conformance.support import processes
 from conformance.support.cache import Cache

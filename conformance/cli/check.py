@@ -14,14 +14,7 @@ from conformance.results.attribution import not_the_shims, our_baselines
 from conformance.results.load import load_runs, published_runs
 from conformance.results.review import review
 from conformance.run import selection
-from conformance.run.flags import (
-    Flags,
-    of_a_run,
-    switch,
-    value,
-    values,
-    within,
-)
+from conformance.run.flags import Flags, of_a_run, switch, value, values, within
 from conformance.run.options import CORES
 from conformance.support import files
 from conformance.support.cache import Cache

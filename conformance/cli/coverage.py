@@ -12,12 +12,7 @@ from conformance.results.depth import covered, published_depths, uncovered
 from conformance.results.load import load_runs, published_runs
 from conformance.results.review import review
 from conformance.results.score import confirmed_cases
-from conformance.run.flags import (
-    Flags,
-    of_a_run,
-    switch,
-    value,
-)
+from conformance.run.flags import Flags, of_a_run, switch, value
 from conformance.support.cache import Cache
 
 FLAGS: Flags = {

@@ -9,11 +9,7 @@ from conformance.results.diff import diff
 from conformance.results.gate import why_inconclusive
 from conformance.results.load import load_run, own_or_published
 from conformance.results.migrate import with_misuse
-from conformance.run.flags import (
-    Flags,
-    switch,
-    value,
-)
+from conformance.run.flags import Flags, switch, value
 from conformance.support.cache import Cache
 from conformance.support.errors import FAILED, NOTHING_CONCLUDED, PASSED
 from conformance.support.text import counted
@@ -30,7 +26,8 @@ def command(given: Namespace) -> int:
     old, new = given.old, given.new
     corpus = load_corpus(cache=Cache())
     before, after = (with_misuse(load_run(own_or_published(path)), corpus) for path in (old, new))
-    found, doubt, old_doubt = diff(before, after), why_inconclusive(after), why_inconclusive(before)
+    found = diff(before, after, corpus.cases)
+    doubt, old_doubt = why_inconclusive(after), why_inconclusive(before)
     notes = [f"Nothing can be concluded from {new.name}: {doubt}"] if doubt else []
     if old_doubt:
         notes.append(f"{old.name} cannot show that nothing regressed: {old_doubt}")

@@ -5,11 +5,7 @@ import textwrap
 from argparse import Namespace
 
 from conformance.records.labels import described
-from conformance.run.flags import (
-    OF_A_SESSION,
-    Flags,
-    options_of,
-)
+from conformance.run.flags import OF_A_SESSION, Flags, options_of
 from conformance.run.recording import heading_of
 from conformance.run.session import open_session, real_shims
 from conformance.support.errors import NOTHING_CONCLUDED, PASSED, UserError

@@ -5,14 +5,7 @@ import secrets
 from argparse import Namespace
 from pathlib import Path
 
-from conformance.run.flags import (
-    OF_A_SESSION,
-    Flags,
-    options_of,
-    switch,
-    value,
-    within,
-)
+from conformance.run.flags import OF_A_SESSION, Flags, options_of, switch, value, within
 from conformance.run.session import open_session
 from conformance.support import files
 from conformance.support.errors import FAILED, PASSED, UserError

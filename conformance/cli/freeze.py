@@ -13,9 +13,7 @@ from conformance.corpus.sweeps.answers import ANSWERS_FILE, shipped_answers
 from conformance.corpus.sweeps.settling import format_answers, settled
 from conformance.records.listing import Release, format_release
 from conformance.results.references import current_references, reference_answers, unproven
-from conformance.run.flags import (
-    Flags,
-)
+from conformance.run.flags import Flags
 from conformance.support.cache import Cache
 from conformance.support.errors import FAILED, PASSED
 

@@ -6,11 +6,7 @@ from conformance.corpus.decisions import undecided
 from conformance.corpus.formatting import reformatted
 from conformance.corpus.lint import lint
 from conformance.corpus.load import load_corpus
-from conformance.run.flags import (
-    Flags,
-    of_a_run,
-    switch,
-)
+from conformance.run.flags import Flags, of_a_run, switch
 from conformance.support import files
 from conformance.support.cache import Cache
 from conformance.support.data_files import CASES

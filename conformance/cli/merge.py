@@ -7,10 +7,7 @@ from conformance.results.gate import why_inconclusive
 from conformance.results.load import load_runs
 from conformance.results.merge import merge
 from conformance.results.runfile import write_run
-from conformance.run.flags import (
-    Flags,
-    value,
-)
+from conformance.run.flags import Flags, value
 from conformance.support import files
 from conformance.support.errors import NOTHING_CONCLUDED, PASSED
 

@@ -6,12 +6,7 @@ from pathlib import Path
 from conformance.corpus.load import load_corpus
 from conformance.report.outputs import junit_files, junit_names, read_runs, report_files
 from conformance.results.load import own_or_published
-from conformance.run.flags import (
-    Flags,
-    of_a_run,
-    value,
-    values,
-)
+from conformance.run.flags import Flags, of_a_run, value, values
 from conformance.support import files
 from conformance.support.cache import Cache
 

@@ -15,11 +15,7 @@ from conformance.results.attribution import not_the_shims, our_baselines
 from conformance.results.later import later_results
 from conformance.results.load import load_run, own_or_published
 from conformance.results.review import review
-from conformance.run.flags import (
-    Flags,
-    of_a_run,
-    value,
-)
+from conformance.run.flags import Flags, of_a_run, value
 from conformance.run.options import Options
 from conformance.run.selection import plain_name
 from conformance.support.cache import Cache

@@ -7,10 +7,7 @@ from argparse import Namespace
 
 from conformance.corpus.decisions import keep_revisions, raise_revisions, undecided
 from conformance.corpus.load import load_corpus
-from conformance.run.flags import (
-    Flags,
-    value,
-)
+from conformance.run.flags import Flags, value
 from conformance.support.cache import Cache
 from conformance.support.text import counted
 

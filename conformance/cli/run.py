@@ -8,12 +8,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from conformance.run.flags import (
-    OF_A_RUN,
-    Flags,
-    switch,
-    value,
-)
+from conformance.run.flags import OF_A_RUN, Flags, switch, value
 
 FLAGS: Flags = {
     **OF_A_RUN,

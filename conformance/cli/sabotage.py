@@ -18,15 +18,7 @@ from conformance.results.depth import (
     write_depth,
 )
 from conformance.run import selection
-from conformance.run.flags import (
-    OF_A_SESSION,
-    Flags,
-    of_a_run,
-    options_of,
-    switch,
-    value,
-    within,
-)
+from conformance.run.flags import OF_A_SESSION, Flags, of_a_run, options_of, switch, value, within
 from conformance.run.recording import heading_of
 from conformance.run.session import Session, open_session
 from conformance.support import files

@@ -10,10 +10,7 @@ from conformance.corpus.sweeps.settling import format_answers, settled
 from conformance.records.model import Result
 from conformance.results.load import load_run
 from conformance.results.review import review
-from conformance.run.flags import (
-    Flags,
-    value,
-)
+from conformance.run.flags import Flags, value
 from conformance.support.cache import Cache
 from conformance.support.errors import UserError
 

@@ -8,10 +8,7 @@ from argparse import PARSER, ArgumentParser, Namespace
 from pathlib import Path
 
 from conformance.profiles.usage import Site
-from conformance.run.flags import (
-    Flags,
-    value,
-)
+from conformance.run.flags import Flags, value
 from conformance.support.cache import Cache
 from conformance.support.errors import UserError
 from conformance.toolchain.host import require_linux

@@ -11,13 +11,7 @@ from conformance.results.baseline import read_baseline
 from conformance.results.gate import why_inconclusive
 from conformance.results.load import load_run, own_or_published
 from conformance.results.review import Reviewed, review
-from conformance.run.flags import (
-    Flags,
-    of_a_run,
-    value,
-    values,
-    within,
-)
+from conformance.run.flags import Flags, of_a_run, value, values, within
 from conformance.support.cache import Cache
 from conformance.support.errors import NOTHING_CONCLUDED, PASSED
 from conformance.support.text import counted, markdown, one_line

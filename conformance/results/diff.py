@@ -1,9 +1,11 @@
 """What changed between two runs."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from conformance.corpus.model import Case
 from conformance.records.model import Result, Run
 from conformance.records.verdicts import ABSENT, FAULTS, UNTRIED, Verdict
 from conformance.results import confirmation
@@ -66,7 +68,7 @@ class Diff:
         return sorted({*(change.new.function for change in self.regressions), *blockers})
 
 
-def diff(old: Run, new: Run) -> Diff:
+def diff(old: Run, new: Run, cases: Mapping[str, Case]) -> Diff:
     before, after = ({result.id: result for result in run.results} for run in (old, new))
     found = Diff(
         [], [], [], [], [], [], is_old_a_part=_is_a_part(old), is_new_a_part=_is_a_part(new)
@@ -86,7 +88,7 @@ def diff(old: Run, new: Run) -> Diff:
             found.removed.append(result)
     if not found.is_old_a_part:
         now = (before | after) if found.is_new_a_part else after
-        found.moved.update(_moved(old, replace(new, results=tuple(now.values()))))
+        found.moved.update(_moved(old, replace(new, results=tuple(now.values())), cases))
     return found
 
 
@@ -94,11 +96,11 @@ def _is_a_part(run: Run) -> bool:
     return is_narrowed(run) or not run.complete
 
 
-def _moved(old: Run, new: Run) -> dict[str, list[str]]:
+def _moved(old: Run, new: Run, cases: Mapping[str, Case]) -> dict[str, list[str]]:
     """Without a device that executes, no function can be seen to work."""
     if any(run.no_device or run.no_execution for run in (old, new)):
         return {}
-    was, now = (cells(Reviewed(run), {}, {}) for run in (old, new))
+    was, now = (cells(Reviewed(run), {}, cases) for run in (old, new))
     steps = {name: (was[name].level, now.get(name, NOT_RUN).level) for name in sorted(was)}
     found = {words: [n for n in steps if steps[n] in own] for words, own in MOVES.items()}
     return {words: names for words, names in found.items() if names}

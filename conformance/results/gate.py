@@ -48,6 +48,10 @@ class Gate(Struct, frozen=True):
     newer: frozenset[str] = frozenset()
     """The ids that the baseline never saw."""
 
+    @property
+    def has_baseline(self) -> bool:
+        return bool(self.baseline.entries or self.baseline.passing)
+
     def change(self, result: Result, no_device: bool) -> Change:
         entry = self.baseline.entry(result)
         if entry and entry.matches(result):
@@ -82,7 +86,7 @@ class Gate(Struct, frozen=True):
         """The result is flaky, or differs from the baseline, perhaps by chance."""
         if confirmation.may_have_more_outcomes(result):
             return True
-        if not (self.baseline.entries or self.baseline.passing) or result.lacks:
+        if not self.has_baseline or result.lacks:
             return False
         entry, change = self.baseline.entry(result), self.change(result, no_device=False)
         if result.is_fault:

@@ -102,7 +102,8 @@ class Life:
         given, gate = self._given, self._plan.gate
         run = self.recording.run([one.id for one in self._plan.selected if one.id in expected])
         outcome = gate.outcome(run)
-        lines = self.closing_lines = summary.closing(run, outcome, gate, self._is_verbose)
+        lines = summary.closing(run, outcome, gate, self._cases, self._is_verbose)
+        self.closing_lines = lines
         try:
             if updates_in_place(given) and not run.complete:
                 self._files.keep_earlier_run()

@@ -36,15 +36,17 @@ def header(run: Run) -> str:
     return f"{line}."
 
 
-def closing(run: Run, outcome: Outcome, gate: Gate, by_area: bool = False) -> list[str]:
+def closing(
+    run: Run, outcome: Outcome, gate: Gate, cases: Mapping[str, Case], by_area: bool
+) -> list[str]:
     lines = [described(run), *(_by_area(run.results) if by_area else _totals(run.results))]
-    lines += [] if why_unscored(run) else _scores(run, gate.baseline)
+    lines += [] if why_unscored(run) else _scores(run, gate.baseline, cases)
     if run.no_execution:
         unjudged = counted(sum(result.lacks == EXECUTION for result in run.results), "case")
         lines.append(f"no score: only the device's answers were judged; {unjudged} need execution")
     if run.shim.lacking:
         lines.append(f"the device says that it lacks: {', '.join(sorted(run.shim.lacking))}")
-    lines += _against_the_baseline(outcome, gate.is_strict)
+    lines += _against_the_baseline(outcome, gate)
     errors = Counter(result.reason for result in run.results if result.verdict is Verdict.ERROR)
     lines += [f"error in {counted(n, 'case')}: {reason}" for reason, n in errors.most_common(3)]
     if why := why_inconclusive(run):
@@ -52,8 +54,8 @@ def closing(run: Run, outcome: Outcome, gate: Gate, by_area: bool = False) -> li
     return lines
 
 
-def _scores(run: Run, baseline: Baseline) -> list[str]:
-    found = cells(Reviewed(run), not_the_shims(run, baseline), {})
+def _scores(run: Run, baseline: Baseline, cases: Mapping[str, Case]) -> list[str]:
+    found = cells(Reviewed(run), not_the_shims(run, baseline), cases)
     scored = {"functions": scored_functions([run])}
     scored |= {"device names": scored_device_names([run])} if measured_device_names(run) else {}
     lines = []
@@ -96,10 +98,10 @@ def _same_meaning(given: Namespace, shim: str) -> list[str]:
     return [*arguments, *(flag for flag, is_given in flags.items() if is_given)]
 
 
-def _against_the_baseline(outcome: Outcome, is_strict: bool) -> list[str]:
+def _against_the_baseline(outcome: Outcome, gate: Gate) -> list[str]:
     changes, lines = outcome.changes, []
     told = (Change.EXPOSED, Change.NEW, Change.UNCONFIRMED, Change.LOST)
-    if any(changes[change] for change in (Change.KNOWN, *told)):
+    if gate.has_baseline and any(changes[change] for change in (Change.KNOWN, *told)):
         known = counted(len(changes[Change.KNOWN]), "known fault")
         lines.append(f"{known}, {counted(len(changes[Change.REGRESSION]), 'regression')}")
     listed = {
@@ -112,7 +114,7 @@ def _against_the_baseline(outcome: Outcome, is_strict: bool) -> list[str]:
         if len(names) > _MOST_LISTED:
             lines.append(f"{kind}: {len(names) - _MOST_LISTED} more")
     is_outdated = outcome.fixed or outcome.stale or changes[Change.EXPOSED] or changes[Change.NEW]
-    if is_strict and is_outdated:
+    if gate.is_strict and is_outdated:
         lines.append("--strict-baseline fails on these; `hip-conformance baseline` accepts them")
     elif changes[Change.LOST]:
         lines.append("lost coverage fails the run; `hip-conformance baseline` accepts it")
