@@ -205,6 +205,27 @@ def test_a_limit_on_memory_is_named_and_a_generous_one_changes_nothing(harness):
     assert under_limit(harness, 600_000, *arguments).refused("ulimit -v 600000", "too low")
 
 
+def test_a_probe_is_ended_for_the_memory_that_it_holds_not_for_what_it_reserves(harness):
+    with_little = """import runpy, conformance.support.limits as limits
+limits.MOST_HELD_BYTES = 200 << 20
+runpy.run_module("conformance", run_name="__main__")"""
+    case = """name = "{}"
+code = '''
+volatile char* const reserved = new char[400 << 20];
+for (int i = 0; i < {} << 20; i += 4096) reserved[i] = 1;
+std::this_thread::sleep_for(std::chrono::seconds(1));
+OBSERVE(s, hipInit(0));
+'''
+expect.s = "hipSuccess"
+"""
+    cases = harness.cases("mine", case.format("holds", 400), case.format("reserves", 1))
+    found = harness.suite(cases, "--case=mine", program=["-c", with_little]).results
+    assert {name: (one.verdict, one.got) for name, one in found.items()} == {
+        "mine/holds": ("crash", "memory use without bound"),
+        "mine/reserves": ("pass", ""),
+    }
+
+
 def test_a_variable_may_go_while_the_environment_is_copied(monkeypatch):
     names = [*os.environ, "GONE_MEANWHILE"]
     with monkeypatch.context() as patch:

@@ -1,12 +1,17 @@
-"""The limit on memory that `ulimit` or a scheduler has set on this process and its children."""
+"""Limits on memory: the one that `ulimit` or a scheduler has set, and our own for a probe."""
 
+import os
 import resource
 from dataclasses import dataclass
+from pathlib import Path
 
 from conformance.support.errors import UserError
 
 _KIBIBYTE = 1024
 _KINDS = {"-v": resource.RLIMIT_AS, "-d": resource.RLIMIT_DATA}
+_PAGE_BYTES = resource.getpagesize()
+MOST_HELD_BYTES = max(12 << 30, os.sysconf("SC_PHYS_PAGES") * _PAGE_BYTES // 2)
+"""More than any case needs. `ulimit` cannot enforce it, since drivers reserve far more."""
 
 
 @dataclass(frozen=True)
@@ -32,3 +37,12 @@ def named_in(error: UserError) -> UserError:
         return error
     fix = "; or else ".join(filter(None, [f"lift the limit on memory ({limit})", error.fix]))
     return UserError(error.cause, fix, error.detail)
+
+
+def holds_too_much(pid: int) -> bool:
+    """Mapped files and shared memory do not count."""
+    try:
+        _, resident, shared, *_ = map(int, Path(f"/proc/{pid}/statm").read_text().split())
+    except OSError:  # It has ended.
+        return False
+    return (resident - shared) * _PAGE_BYTES > MOST_HELD_BYTES

@@ -14,7 +14,7 @@ from pathlib import Path
 from conformance.judge.trace import FROM_OUTSIDE, Kind, Trace, in_words, signal_name
 from conformance.probes.protocol import RecordReader
 from conformance.records.model import NO_END
-from conformance.support import clock, processes
+from conformance.support import clock, limits, processes
 
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 2
@@ -47,6 +47,8 @@ class Probe:
         self._started = False
         self._is_ready = False
         """It has reached `main`, so only its input can keep it from beginning a case."""
+        self._is_hog = False
+        """We ended it, before it could take the machine's memory."""
         self._exit_call: str | None = None
         self._trace = Trace()
         self._problem = ""
@@ -123,6 +125,9 @@ class Probe:
             has_exited = process.poll() is not None
             if has_exited:
                 deadline = min(deadline, clock.running_seconds() + _GRACE_SECONDS)
+            elif not self._is_hog and limits.holds_too_much(process.pid):
+                self._is_hog = True
+                processes.signal_group(process, signal.SIGKILL)
             if clock.running_seconds() > deadline:
                 return False
             if not select.select([process.stdout], [], [], 0 if has_exited else _POLL_SECONDS)[0]:
@@ -170,6 +175,8 @@ class Probe:
             return "error", f"{who} ended with {how} before any case"
         if self._trace.has_died or self._trace.abandoned or (status == 0 and self._trace.ended):
             return None
+        if self._is_hog:
+            return "crash", "memory use without bound"
         if self._awaits_input and self._exit_call == "0" and self._launcher:
             return "error", self._no_input()
         if -status in FROM_OUTSIDE:
