@@ -10,8 +10,8 @@ from conformance.support.errors import UserError
 _KIBIBYTE = 1024
 _KINDS = {"-v": resource.RLIMIT_AS, "-d": resource.RLIMIT_DATA}
 _PAGE_BYTES = resource.getpagesize()
-MOST_HELD_BYTES = max(12 << 30, os.sysconf("SC_PHYS_PAGES") * _PAGE_BYTES // 2)
-"""More than any case needs. `ulimit` cannot enforce it, since drivers reserve far more."""
+MOST_HELD_BYTES = max(4 << 30, os.sysconf("SC_PHYS_PAGES") * _PAGE_BYTES // 8)
+"""For each of the probes that run at once. `ulimit` is no help, since drivers reserve far more."""
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,10 @@ def named_in(error: UserError) -> UserError:
     return UserError(error.cause, fix, error.detail)
 
 
-def holds_too_much(pid: int) -> bool:
+def bytes_held(pid: int) -> int:
     """Mapped files and shared memory do not count."""
     try:
         _, resident, shared, *_ = map(int, Path(f"/proc/{pid}/statm").read_text().split())
     except OSError:  # It has ended.
-        return False
-    return (resident - shared) * _PAGE_BYTES > MOST_HELD_BYTES
+        return 0
+    return (resident - shared) * _PAGE_BYTES

@@ -40,13 +40,14 @@ class Launch:
 class Probe:
     """Use it in a `with`, which leaves nothing of it running."""
 
-    def __init__(self, program: str, launch: Launch, most_seconds: float) -> None:
+    def __init__(self, program: str, launch: Launch, most_seconds: float, most_bytes: int) -> None:
         nonce = secrets.token_hex(8)
         self._launcher, self._objection_to = launch.launcher, launch.objection_to
         self._reader = RecordReader(nonce)
         self._started = False
         self._is_ready = False
         """It has reached `main`, so only its input can keep it from beginning a case."""
+        self._most_bytes = most_bytes
         self._is_hog = False
         """We ended it, before it could take the machine's memory."""
         self._exit_call: str | None = None
@@ -125,7 +126,7 @@ class Probe:
             has_exited = process.poll() is not None
             if has_exited:
                 deadline = min(deadline, clock.running_seconds() + _GRACE_SECONDS)
-            elif not self._is_hog and limits.holds_too_much(process.pid):
+            elif not self._is_hog and limits.bytes_held(process.pid) > self._most_bytes:
                 self._is_hog = True
                 processes.signal_group(process, signal.SIGKILL)
             if clock.running_seconds() > deadline:

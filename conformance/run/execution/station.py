@@ -23,11 +23,14 @@ from conformance.run.execution.probe import Launch, Probe
 from conformance.run.execution.slots import device_slot
 from conformance.run.execution.suspension import undisturbed
 from conformance.run.options import Options
+from conformance.support import limits
 
 _KERNEL_TIME_FACTOR = 6
 """A driver may compile a whole unit's kernels at the first launch."""
 _NO_SUCH_POSITION = 9999
 _LIBRARY_PATH = "LD_LIBRARY_PATH"
+_ROOM_FOR_HUGE_SIZES = 5
+"""Two buffers of over 4 GiB, a staged copy of each, and the usual share."""
 
 
 class Machine(Struct, frozen=True):
@@ -106,9 +109,12 @@ class Station:
         objection_to = partial(objection_to_place, launcher, self.folder)
         folder = None if launcher else self.folder
         launch = Launch(launcher, given, self._mask(first), folder, objection_to)
+        most_seconds = max(map(self.seconds, cases))
+        is_huge = any(case.conditions.get("size") == "huge" for case in cases)
+        most_bytes = limits.MOST_HELD_BYTES * (_ROOM_FOR_HUGE_SIZES if is_huge else 1)
         with (
             device_slot(self.folder, self.options.processes),
-            Probe(program.path, launch, max(map(self.seconds, cases))) as probe,
+            Probe(program.path, launch, most_seconds, most_bytes) as probe,
         ):
             yield probe
 
