@@ -198,6 +198,18 @@ def test_a_kernel_that_breaks_its_unit_harms_no_other_case(harness):
     assert programs[1] < programs[0], "the second run does not try the broken units again"
 
 
+def test_a_case_that_launches_nothing_does_not_vouch_for_a_broken_unit(harness):
+    usual = 'function = "__popc"\nexpect.n = 1\nglobals = "__global__ void set(int* n) { *n = 1; }'
+    own = harness.cases(
+        "kernels",
+        f'name = "own/asks"\n{usual}"\ncode = "int n = 1; OBSERVE(n, n);"',
+        f'name = "own/bad"\n{usual} UNCOMPILABLE"\ncode = "{LAUNCH}"',
+        f'name = "own/sound"\n{usual}"\ncode = "{LAUNCH}"',
+    )
+    finished = harness.suite(own, "--case=__popc/own", "--processes=1", shim=brittle_shim(harness))
+    assert finished.verdicts["__popc/own/sound"] == "pass"
+
+
 def test_an_unspecified_case_does_not_record_what_its_broken_unit_did(harness):
     kernel = "__global__ void set(int* n) { *n = 1; }"
     cases = (
