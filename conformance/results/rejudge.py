@@ -16,8 +16,7 @@ class Rejudge:
         version, executes = parse_version(run.shim.hip_version), not run.no_execution
         self._judge = Judge({}, version, executes, run.shim.lacking)
         self._results = {result.id: result for result in run.results}
-        blocked = (corpus.cases.get(result.id) for result in run.results if result.blocked_by)
-        self._with_a_blocked_basic_case = {case.function for case in blocked if case and case.basic}
+        self._unsteady = _unsteady_functions(run, corpus)
         self._blame = Blame(corpus, self._judged)
 
     def is_possible(self, case: Case) -> bool:
@@ -29,12 +28,10 @@ class Rejudge:
 
     def __call__(self, case: Case) -> Result:
         old, new = self._results[case.id], self._blame(self._judged(case))
-        # The run does not keep the attempt that convicted a blocker, whose crash may wander.
-        if (
-            new.is_fault
-            and not new.blocked_by
-            and old.blocked_by in self._with_a_blocked_basic_case
-        ):
+        suspects = {case.function, old.blocked_by, new.blocked_by}
+        has_moved = old.is_fault and new.is_fault and old.blocked_by != new.blocked_by
+        # The run does not keep the attempt by which it laid the blame, so its word stands.
+        if has_moved and suspects & self._unsteady:
             new = replace(new, verdict=old.verdict, blocked_by=old.blocked_by, reason=old.reason)
         return replace(new, measured=old.measured)
 
@@ -43,3 +40,14 @@ class Rejudge:
         if not self.is_possible(case):
             return Judged(result)
         return self._judge.of_events(case, stored.events_of(result, case.calls), result.output)
+
+
+def _unsteady_functions(run: Run, corpus: Corpus) -> set[str]:
+    """Those with a basic case whose result may not be what another attempt gave."""
+    blamed = {result.reason.rpartition(" which fails ")[2] for result in run.results}
+    basic = (r for r in run.results if r.id in corpus.cases and corpus.cases[r.id].basic)
+    return {
+        r.function
+        for r in basic
+        if r.attempts or r.blocked_by or (r.id in blamed and not r.is_fault)
+    }
