@@ -96,6 +96,36 @@ def test_a_flaky_helper_does_not_make_its_user_flaky(harness):
     assert finished.verdicts == {"hipStreamQuery/idle": "blocked"}
 
 
+def test_a_basic_case_that_has_blocked_another_does_not_simply_pass(harness):
+    """Its own attempt starts first, and passes a while after the one made for blame has failed."""
+    first, second = harness.folder / "first", harness.folder / "second"
+    basic = f"""name = 'own/basic'
+basic = true
+expect.is_first = true
+code = '''
+REQUIRE(hipInit(0));
+bool is_first = fopen("{first}", "wx");
+system(is_first ? "until test -e {second}; do sleep .1; done; sleep 2" : ">{second}");
+OBSERVE(is_first, is_first);
+'''"""
+    user = f"""name = 'own/user'
+function = 'hipGetDeviceCount'
+expect.count = -1
+code = '''
+int count = system("until test -e {first}; do sleep .1; done");
+REQUIRE(hipInit(0));
+REQUIRE(hipGetDeviceCount(&count));
+OBSERVE(count, count);
+'''"""
+    own = harness.cases("hipInit", basic, user)
+    cases = ["--case=hipInit/own", "--case=hipGetDeviceCount/own"]
+    finished = harness.suite(own, *cases, "--isolate", "--case-timeout=120")
+    assert finished.verdicts == {
+        "hipInit/own/basic": "flaky",
+        "hipGetDeviceCount/own/user": "blocked",
+    }
+
+
 def test_repeat_runs_a_case_that_often(harness):
     finished = harness.suite(f"--case={IDLE}", "--repeat=5", faults="hipStreamDestroy:flaky")
     assert len(finished.results[IDLE].attempts) == 5

@@ -49,7 +49,8 @@ class Runner:
         self.corpus, self.programs, self.station = corpus, programs, station
         self._on_result, self._wants_rerun = on_result, wants_rerun
         self._watch = DeviceWatch(programs, corpus, station)
-        self._blame = Blame(corpus, self.try_alone)
+        self._blame = Blame(corpus, self._try_for_blame)
+        self._failed_for_blame: dict[str, Judged] = {}
         self._building = ThreadPoolExecutor(station.options.jobs)
         self._running = ThreadPoolExecutor(station.options.processes)
         self._open_tasks = 0
@@ -105,6 +106,12 @@ class Runner:
                     return judged
             unit = self.programs.split(program)
         return Judged(settled_result(case, unit.settled[case.id] if unit else _CANNOT_BE_SPLIT))
+
+    def _try_for_blame(self, basic: Case) -> Judged:
+        judged = self.try_alone(basic)
+        if judged.result.is_fault:
+            self._failed_for_blame[basic.id] = judged
+        return judged
 
     def _presence(self, function: str) -> Result:
         is_unresolved = function in self.station.machine.unresolved
@@ -166,7 +173,7 @@ class Runner:
                 elif len(results) >= fewest_attempts(results, repeat, case.may_pass_by_luck):
                     del waiting[case.id]
                     self._blame.vouch(outcome.judged)
-                    if self._wants_rerun(result := conclusion(self._tried(outcomes[case.id]))):
+                    if self._wants_rerun(result := self._without_surprise(outcomes[case.id])):
                         self._submit(self._running, [case], self._rerun, program, case, result)
                     else:
                         self._finish(result)
@@ -227,6 +234,14 @@ class Runner:
             else:
                 for result in results:
                     self._finish(result)
+
+    def _without_surprise(self, outcomes: Sequence[Outcome]) -> Result:
+        """An attempt that has blocked other cases counts too, or no row would show their cause."""
+        tried = self._tried(outcomes)
+        failed = self._failed_for_blame.get(outcomes[0].case.id)
+        if failed and tried[-1].result.verdict is Verdict.PASS:
+            tried.insert(0, Tried(self._blame(failed), Place.ALONE))
+        return conclusion(tried)
 
     def _tried(self, outcomes: Sequence[Outcome]) -> list[Tried]:
         return [
