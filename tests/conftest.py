@@ -1,6 +1,8 @@
 import os
+import pickle
 import signal
 
+import filelock
 import hypothesis
 import pytest
 
@@ -58,5 +60,9 @@ def harness(tmp_path):
 
 @pytest.fixture(scope="session")
 def full_run(tmp_path_factory, shared_cache):
-    """The whole suite on the sound model."""
-    return Harness(tmp_path_factory.mktemp("full")).suite()
+    """The whole suite on the sound model, run once for all xdist workers."""
+    kept = shared_cache.with_name("full-run.pickle")
+    with filelock.FileLock(kept.with_suffix(".lock")):
+        if not kept.exists():
+            kept.write_bytes(pickle.dumps(Harness(tmp_path_factory.mktemp("full")).suite()))
+    return pickle.loads(kept.read_bytes())
