@@ -272,6 +272,7 @@ def test_the_keyboard_reaches_a_cell_and_returns_to_it(page):
     expect(row(page, "hipDeviceCanAccessPeer").locator("td a").first).to_be_focused()
 
 
+@pytest.mark.exhaustive
 def test_focus_is_never_under_the_fixed_heading_or_first_column(page):
     page.set_viewport_size({"width": 800, "height": 400})
     page.goto(f"{PUBLISHED}#row={PEER}")
@@ -284,6 +285,7 @@ def test_focus_is_never_under_the_fixed_heading_or_first_column(page):
         assert page.evaluate(is_on_top)
 
 
+@pytest.mark.exhaustive
 def test_thirty_runs_open_with_ten_and_can_all_be_shown(page, harness, corpus):
     runs = [run_of(result("hipFree/a"), name=f"shim {number}") for number in range(30)]
     open_own(page, harness, corpus, *runs)
