@@ -6,7 +6,7 @@ import subprocess
 import junitparser
 import pytest
 
-from benchmarks.planted import launcher_for, planted_faults, planting_library
+from benchmarks.planted import first_finding, launcher_for, planted_faults, planting_library
 from tests.harness import result, run_of
 
 pytestmark = pytest.mark.slow
@@ -44,11 +44,9 @@ def test_the_sound_model_gives_no_finding_and_a_seed_gives_the_same_programs(har
 
 
 def test_a_planted_fault_becomes_a_program_and_a_case_that_show_it(harness, library):
-    planted = launcher_for("non-blocking-stream-never-waits", library)
-    # The fault also makes it accept invalid waits, which would be found first.
-    lenient = '[[known]]\ncases."hipStreamWaitEvent/given/unknown-flags" = "fail: hipSuccess"'
-    known = harness.write("known.toml", lenient)
-    found = explore(harness, planted, f"--known={known}", programs=450)
+    """The fault is no race, so that each attempt shows it."""
+    planted = launcher_for("unaligned-fill-swaps-bytes", library)
+    found = explore(harness, planted, programs=150)
     assert found.status == 1, found.text
     function, what, _ = findings(found)[0]
     assert what.startswith("wrong data")
@@ -56,8 +54,7 @@ def test_a_planted_fault_becomes_a_program_and_a_case_that_show_it(harness, libr
 
     own = ["--cases=explored/cases", f"--case={function}/explored"]
     assert set(harness.suite(*own).verdicts.values()) == {"pass"}
-    # There may be several findings, and the case of a race may pass in a single attempt.
-    assert "fail" in harness.suite(*own, planted).verdicts.values()
+    assert set(harness.suite(*own, planted).verdicts.values()) == {"fail"}
     assert harness.command("lint", "--cases=explored/cases").status == 0
 
     source = next((harness.folder / "explored").glob(f"{function}-*.cpp")).read_text()
@@ -68,6 +65,12 @@ def test_a_planted_fault_becomes_a_program_and_a_case_that_show_it(harness, libr
     assert subprocess.run(["./repro"], cwd=harness.folder).returncode == 0
     command = [*planted.partition("=")[2].split(), "./repro"]
     assert subprocess.run(command, cwd=harness.folder).returncode == 1
+
+
+def test_work_that_overtakes_what_it_must_wait_for_is_found(library):
+    """Which program shows a race is up to the scheduler, so the search goes on until one does."""
+    _, line = first_finding("created-streams-never-block", library, seed=1, seconds=300)
+    assert "wrong data" in line
 
 
 def test_it_goes_on_after_a_finding_and_reports_each_fault_once(harness):
