@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from conformance.corpus import fingerprints
 from conformance.corpus.load import load_corpus
 from conformance.records.listing import releases
+from conformance.records.model import Attempt
 from conformance.records.verdicts import Verdict
 from conformance.report.table import build_table
 from conformance.results.baseline import Baseline
@@ -113,6 +114,35 @@ def test_judging_a_run_again_changes_no_verdict(corpus):
                 [r.verdict for r in review(one, corpus).run.results] for one in (run, again)
             ]
             assert verdicts[0] == verdicts[1]
+
+
+BASIC = """name = "own/basic"
+basic = true
+code = 'REQUIRE(hipInit(0)); OBSERVE(is_sound, !getenv("BROKEN"));'
+expect.is_sound = true"""
+FAILING_USER = """name = "own/user"
+function = "hipGetDeviceCount"
+code = "int count; REQUIRE(hipInit(0)); REQUIRE(hipGetDeviceCount(&count)); OBSERVE(count, count);"
+expect.count = -1"""
+
+
+def test_judging_again_moves_blame_only_by_a_basic_case_whose_answer_is_certain(harness):
+    options = [harness.cases("hipInit", BASIC, FAILING_USER), OWN, "--case=hipInit/own"]
+    sound, broken = harness.suite(*options), harness.suite(*options, "--launcher=env BROKEN=1")
+    basic, user = "hipInit/own/basic", "hipGetDeviceCount/own/user"
+    passing, failing = sound.results[basic], broken.results[basic]
+    at_fault, blocked = sound.results[user], broken.results[user]
+    corpus = load_corpus([harness.folder / "own"], Cache())
+
+    def again(*results):
+        stored = replace(sound.run, results=results, suite=replace(sound.run.suite, judge="other"))
+        return next(r.verdict for r in review(stored, corpus).run.results if r.id == user)
+
+    assert again(failing, at_fault) == "blocked"
+    attempts = (Attempt(Verdict.PASS), Attempt(Verdict.FAIL))
+    assert again(replace(failing, verdict=Verdict.FLAKY, attempts=attempts), at_fault) == "fail"
+    assert again(replace(failing, verdict=Verdict.BLOCKED, blocked_by="f"), at_fault) == "fail"
+    assert again(passing, blocked) == "blocked"
 
 
 def test_update_judges_an_expectation_again_without_any_shim(harness, recorded):
